@@ -1,0 +1,1 @@
+//! The catalogue of OpenCL C builtins, their names and their library.

@@ -1,0 +1,1 @@
+//! Replaces builtin calls in spiracl's IR with instructions and library code.

@@ -1,0 +1,1 @@
+//! The options of spiracl, and the one table that parses them.

@@ -1,0 +1,1 @@
+//! The interface of a Vulkan module, as NonSemantic.ClspvReflection describes it.

@@ -1,0 +1,1 @@
+//! Runs compute modules on Vulkan, binding them by their reflection.

@@ -1,0 +1,1 @@
+//! An OpenCL C compiler for Vulkan, with no LLVM inside.

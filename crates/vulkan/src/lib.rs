@@ -1,0 +1,1 @@
+//! The Vulkan SPIR-V back end of spiracl.
