@@ -1,1 +1,67 @@
-//! The options of spiracl, and the one table that parses them.
+//! The options of spiracl, as plain data.
+//!
+//! [`Options::default`] matches clspv with no flags. Fields hold what was asked for; where one option implies
+//! another, read the method (such as [`Options::device_addresses`] or [`Math::finite_only`]) and not the field.
+
+mod device;
+mod extension;
+mod groups;
+
+pub use device::{DeviceFeatures, FloatWidths, NarrowStorage};
+pub use extension::{Extension, Extensions, Features};
+pub use groups::*;
+
+/// Everything that steers one compilation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// The dialect of OpenCL C.
+    pub language: Language,
+    /// Macros and header search.
+    pub preprocessor: Preprocessor,
+    /// What becomes of warnings.
+    pub warnings: Warnings,
+    /// How far floating-point results may stray.
+    pub math: Math,
+    /// What the optimiser does.
+    pub optimization: Optimization,
+    /// How a host binds and launches the kernels.
+    pub interface: Interface,
+    /// What the device can do.
+    pub device: DeviceFeatures,
+    /// Instructions that some drivers get wrong.
+    pub workarounds: Workarounds,
+    /// What the module holds besides code.
+    pub output: Output,
+}
+
+impl Options {
+    /// The width of pointers and `size_t`: 32 or 64.
+    pub fn pointer_bits(&self) -> u32 {
+        match (self.interface.arch, self.interface.profile) {
+            (Some(Arch::Spir64), _) | (None, Profile::Native) => 64,
+            (Some(Arch::Spir), _) | (None, Profile::Portable) => 32,
+        }
+    }
+
+    /// Whether global and constant pointers are device addresses rather than descriptors.
+    pub fn device_addresses(&self) -> bool {
+        let asked = self.interface.physical_storage_buffers;
+        self.pointer_bits() == 64 && asked.unwrap_or(self.interface.profile == Profile::Native)
+    }
+
+    /// Whether a range need not be a multiple of its work-group size, so that the host splits it into regions.
+    pub fn non_uniform_work_groups(&self) -> bool {
+        (self.language.standard >= Standard::Cl2_0 || self.interface.arm_non_uniform_work_group_size)
+            && !self.interface.uniform_work_group_size
+    }
+
+    /// Whether the module may use what came with SPIR-V `version`.
+    pub fn allows_spirv(&self, version: SpirvVersion) -> bool {
+        self.output.spirv_version.is_none_or(|chosen| chosen >= version)
+    }
+
+    /// Whether `float` denormals may be flushed to zero, as Vulkan allows unless told otherwise.
+    pub fn may_flush_denormals(&self) -> bool {
+        !self.device.denorm_preserve.float
+    }
+}
