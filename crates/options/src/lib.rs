@@ -1,15 +1,19 @@
-//! The options of spiracl, as plain data.
+//! The options of spiracl as plain data, and the flags that set them.
 //!
 //! [`Options::default`] matches clspv with no flags. Fields hold what was asked for; where one option implies
 //! another, read the method (such as [`Options::device_addresses`] or [`Math::finite_only`]) and not the field.
 
 mod device;
 mod extension;
+mod flags;
 mod groups;
+mod invocation;
 
 pub use device::{DeviceFeatures, FloatWidths, NarrowStorage};
 pub use extension::{Extension, Extensions, Features};
+pub use flags::{OptionError, help, markdown, nearest};
 pub use groups::*;
+pub use invocation::{Invocation, Product, Query};
 
 /// Everything that steers one compilation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,0 +1,81 @@
+//! The programs that judge our output: SPIRV-Tools, lavapipe and Vulkan's validation layer.
+//!
+//! They come from conda-forge, since Debian 12's are too old: its lavapipe silently ends long loops.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::{cache, debian};
+use crate::shell::{self, Run};
+
+const PACKAGES: [&str; 3] = ["spirv-tools", "mesa-lavapipe>=26", "vulkan-validation-layers"];
+
+pub struct Judges {
+    pub prefix: PathBuf,
+}
+
+impl Judges {
+    /// The judges under `SPIRACL_JUDGES`, or else those in the cache.
+    pub fn fetch() -> Result<Self> {
+        let prefix = match std::env::var_os("SPIRACL_JUDGES") {
+            Some(prefix) => prefix.into(),
+            None => install()?,
+        };
+        Ok(Self { prefix })
+    }
+
+    pub fn spirv_val(&self) -> Command {
+        Command::new(self.prefix.join("bin/spirv-val"))
+    }
+
+    /// Makes `command` find the judges, with lavapipe as its only device.
+    pub fn equip(&self, command: &mut Command) -> Result<()> {
+        if !Command::new("/sbin/ldconfig").arg("-p").read()?.contains("libvulkan.so.1") {
+            debian::install("libvulkan1")?;
+        }
+        let vulkan = self.prefix.join("share/vulkan");
+        let driver =
+            shell::files_under(&vulkan.join("icd.d"), ".json")?.pop().context("lavapipe is missing")?;
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::iter::once(self.prefix.join("bin")).chain(std::env::split_paths(&inherited));
+        command.env("PATH", std::env::join_paths(path)?);
+        command.env("VK_ICD_FILENAMES", &driver).env("VK_DRIVER_FILES", &driver);
+        command.env("VK_LAYER_PATH", vulkan.join("explicit_layer.d"));
+        Ok(())
+    }
+}
+
+/// A conda environment cannot be moved, so a stamp marks it complete.
+fn install() -> Result<PathBuf> {
+    let prefix = cache()?.join("judges");
+    let stamp = prefix.join("installed");
+    if !stamp.exists() {
+        eprintln!("Fetching the judges");
+        create_environment(&prefix)?;
+        std::fs::write(stamp, PACKAGES.join("\n"))?;
+    }
+    Ok(prefix)
+}
+
+fn create_environment(prefix: &Path) -> Result<()> {
+    let installer = ["micromamba", "mamba", "conda"].into_iter().find_map(shell::find).context(
+        "the judges come from conda-forge: install micromamba (mamba and conda also work), or set \
+         SPIRACL_JUDGES to a prefix that holds SPIRV-Tools, lavapipe 26 and Vulkan's validation layer",
+    )?;
+    if prefix.exists() {
+        std::fs::remove_dir_all(prefix)?;
+    }
+    let mut create = Command::new(installer);
+    create.args([
+        "create",
+        "--yes",
+        "--quiet",
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+        "--prefix",
+    ]);
+    create.arg(prefix).args(PACKAGES).read().map(drop)
+}
