@@ -1,0 +1,56 @@
+//! The output file: whole and fresh, or absent.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use spiracl::Error;
+use spiracl::options::{Invocation, Product};
+
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Where the product goes, if there is one.
+pub fn path(invocation: &Invocation) -> Option<PathBuf> {
+    let default = match invocation.product {
+        Product::Binary => "a.spv",
+        Product::CList => "a.spvinc",
+        Product::Assembly => "a.spvasm",
+        Product::Preprocessed => "-",
+        Product::Nothing => return None,
+    };
+    Some(invocation.output.clone().unwrap_or_else(|| default.into()))
+}
+
+/// Removes the output of an earlier run, so that no failure from here on can leave it looking current.
+pub fn clear(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    let Some(existing) = fs::metadata(path).ok().filter(|file| file.is_file() && !is_stream(path)) else {
+        return Ok(());
+    };
+    // Lengths rule out nearly every input for less than the price of resolving it.
+    let is_output = |input: &&PathBuf| {
+        fs::metadata(input).is_ok_and(|file| file.len() == existing.len())
+            && fs::canonicalize(input).ok() == fs::canonicalize(path).ok()
+    };
+    if let Some(input) = inputs.iter().find(is_output) {
+        return Err(Error::new(format!("the output would overwrite the input '{}'", input.display())));
+    }
+    remove(path);
+    Ok(())
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let outcome = if is_stream(path) {
+        crate::terminal::print(bytes)
+    } else {
+        fs::write(path, bytes).inspect_err(|_| remove(path))
+    };
+    outcome.map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
+}
+
+/// Links and devices such as `/dev/null` stay. Where removal fails, writing will explain why.
+fn remove(path: &Path) {
+    if fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {
+        let _ = fs::remove_file(path);
+    }
+}
