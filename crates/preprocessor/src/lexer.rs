@@ -7,13 +7,25 @@ use spiracl_source::Loc;
 
 /// Appends the tokens of `text` to `out`, with no preprocessing, no locations and no final `Eof`.
 pub fn lex(text: &str, interner: &mut Interner, out: &mut Vec<Token>) {
+    lex_at(text, Loc::NONE, interner, out);
+}
+
+/// As [`lex`], with every token at `loc`.
+pub(crate) fn lex_at(text: &str, loc: Loc, interner: &mut Interner, out: &mut Vec<Token>) {
     let mut lexer = Lexer::new(text.as_bytes(), Loc::NONE);
     loop {
         match lexer.next::<false>(interner) {
             Token { kind: TokenKind::Eof, .. } => return,
-            token => out.push(Token { loc: Loc::NONE, ..token }),
+            token => out.push(Token { loc, ..token }),
         }
     }
+}
+
+/// The first token of `text`, if it starts at once, and its length.
+pub(crate) fn first_token(text: &str, interner: &mut Interner) -> Option<(Token, usize)> {
+    let mut lexer = Lexer::new(text.as_bytes(), Loc::NONE);
+    let token = lexer.next::<false>(interner);
+    (!token.has(Token::SPACE) && token.kind != TokenKind::Invalid).then_some((token, lexer.at))
 }
 
 static IS_WORD_BYTE: [bool; 256] = {
@@ -67,7 +79,7 @@ impl<'a> Lexer<'a> {
                 return byte;
             }
             match byte {
-                b' ' | b'\t' | b'\x0b' | b'\x0c' => self.at += 1,
+                b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c' => self.at += 1,
                 b'\n' if !IN_LINE => {
                     self.at += 1;
                     self.flags |= Token::LINE_START;
@@ -115,6 +127,25 @@ impl<'a> Lexer<'a> {
         };
         self.at = end;
         Token { kind, flags, symbol: interner.intern_bytes(&self.text[begin..end]), loc }
+    }
+
+    /// Goes back to the start of a token that this lexer gave.
+    #[inline]
+    pub fn unread(&mut self, token: Token) {
+        self.at = (token.loc.0 - self.start.0) as usize;
+        self.flags = token.flags;
+    }
+
+    /// Appends the rest of the line's tokens to `out`.
+    pub fn rest_of_line(&mut self, interner: &mut Interner, out: &mut Vec<Token>) {
+        let mut lexer = *self;
+        loop {
+            match lexer.next::<true>(interner) {
+                Token { kind: TokenKind::Eof, .. } => break,
+                token => out.push(token),
+            }
+        }
+        *self = lexer;
     }
 
     #[inline(always)]

@@ -22,9 +22,12 @@ macro_rules! token_kinds {
             Eof,
             /// A stray character or an unclosed quote. The preprocessor reports these and passes none on.
             Invalid,
-            /// Bookkeeping, which never leaves the preprocessor.
+            /// In a macro's body, the parameter whose position is the token's symbol.
             #[doc(hidden)]
-            Marker,
+            Parameter,
+            /// The end of an expansion of the macro whose number is the token's symbol.
+            #[doc(hidden)]
+            MacroEnd,
             $(#[doc = concat!("`", $text, "`")] $name,)*
         }
 
@@ -39,7 +42,7 @@ macro_rules! token_kinds {
                     Self::Pragma => "#pragma",
                     Self::PragmaEnd => "end of line",
                     Self::Eof => "end of file",
-                    Self::Invalid | Self::Marker => "invalid token",
+                    Self::Invalid | Self::Parameter | Self::MacroEnd => "invalid token",
                     $(Self::$name => $text,)*
                 }
             }
@@ -74,6 +77,8 @@ impl Token {
     pub(crate) const SPACE: u16 = 1;
     /// The token is the first of its line.
     pub(crate) const LINE_START: u16 = 2;
+    /// The flags that describe the white space before the token.
+    pub(crate) const LAYOUT: u16 = Self::SPACE | Self::LINE_START;
     /// A macro's name, met inside that macro's expansion, which is therefore never expanded.
     pub(crate) const NO_EXPAND: u16 = 4;
 
@@ -94,5 +99,11 @@ impl Token {
     #[inline]
     pub(crate) fn has(self, flag: u16) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Puts the token where `other` stood, as far as white space goes.
+    #[inline]
+    pub(crate) fn take_layout(&mut self, other: Token) {
+        self.flags = self.flags & !Self::LAYOUT | other.flags & Self::LAYOUT;
     }
 }
