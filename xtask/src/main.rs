@@ -1,20 +1,69 @@
 //! Development tasks, run as `cargo xtask`.
 
+mod bench;
+mod corpus;
 mod fetch;
-mod manifest;
+mod jobs;
 mod shell;
+mod test;
 
+use std::process::ExitCode;
+
+use anyhow::Result;
 use clap::Parser;
+use fetch::judges::Judges;
+use shell::Run;
+
+const PROFILES: [&str; 2] = ["portable", "native"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Run every test, fetching the judges and data that are missing
+    Test(test::Test),
+    /// Compile the corpus of real programs and validate the modules
+    Corpus(corpus::Corpus),
+    /// Time the corpus beside clspv and clang
+    Bench(bench::Bench),
+    /// Measure the error of the math builtins
+    #[command(disable_help_flag = true)]
+    Accuracy {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Compute the math library's coefficients
+    #[command(disable_help_flag = true)]
+    Coefficients {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Fetch judges and test data into the cache (SPIRACL_CACHE, or ~/.cache/spiracl)
     Fetch { items: Vec<fetch::Item> },
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Test(test) => test.run(),
+        Task::Corpus(corpus) => corpus.run(),
+        Task::Bench(bench) => bench.run(),
+        Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
+        Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),
         Task::Fetch { items } => fetch::fetch(&items),
+    };
+    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+/// These tasks live in a crate of their own, so that the others build quickly.
+fn launch_accuracy(task: &str, arguments: &[String]) -> Result<()> {
+    let mut command = shell::cargo();
+    // Someone who has chosen a device wants that one measured.
+    let chosen = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPIRACL_DEVICE"].map(std::env::var_os);
+    if task == "accuracy" && chosen.iter().all(Option::is_none) {
+        Judges::fetch()?.equip(&mut command)?;
     }
+    command.args(["run", "--quiet", "--profile", "checked", "--package", "spiracl-accuracy", "--", task]);
+    command.args(arguments).run()
 }

@@ -64,3 +64,40 @@ pub fn files_under(folder: &Path, suffix: &str) -> Result<Vec<PathBuf>> {
     files.sort();
     Ok(files)
 }
+
+/// Cargo, run in the repository.
+pub fn cargo() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(root());
+    command
+}
+
+/// Cargo's folder `name`, under `target`.
+pub fn target(name: &str) -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into())).join(name)
+}
+
+/// Builds the command with a Cargo `profile` other than `dev`, and returns its path.
+pub fn build_spiracl(profile: &str) -> Result<PathBuf> {
+    cargo().args(["build", "--package", "spiracl", "--profile", profile]).run()?;
+    Ok(target(profile).join("spiracl"))
+}
+
+/// `program`, to be stopped after `seconds`.
+pub fn limited(program: &Path, seconds: u32) -> Command {
+    let mut command = Command::new("timeout");
+    command.arg(seconds.to_string()).arg(program).stdin(Stdio::null());
+    command
+}
+
+/// Runs `command`. If it fails, the inner error is what it said, and how it ended unless with status 1.
+pub fn attempt(command: &mut Command) -> Result<Result<(), String>> {
+    let output = command.output().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    Ok(match output.status.code() {
+        Some(0) => Ok(()),
+        Some(1) => Err(said),
+        Some(124) => Err(format!("{said}error: out of time\n")),
+        _ => Err(format!("{said}error: ended with {}\n", output.status)),
+    })
+}

@@ -23,18 +23,18 @@ impl Judges {
             Some(prefix) => prefix.into(),
             None => install()?,
         };
+        if !Command::new("/sbin/ldconfig").arg("-p").read()?.contains("libvulkan.so.1") {
+            debian::install("libvulkan1")?;
+        }
         Ok(Self { prefix })
     }
 
-    pub fn spirv_val(&self) -> Command {
-        Command::new(self.prefix.join("bin/spirv-val"))
+    pub fn spirv_val(&self) -> PathBuf {
+        self.prefix.join("bin/spirv-val")
     }
 
     /// Makes `command` find the judges, with lavapipe as its only device.
     pub fn equip(&self, command: &mut Command) -> Result<()> {
-        if !Command::new("/sbin/ldconfig").arg("-p").read()?.contains("libvulkan.so.1") {
-            debian::install("libvulkan1")?;
-        }
         let vulkan = self.prefix.join("share/vulkan");
         let driver =
             shell::files_under(&vulkan.join("icd.d"), ".json")?.pop().context("lavapipe is missing")?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use crate::manifest::Manifest;
+use crate::corpus::Manifest;
 
 /// Something that `cargo xtask fetch` can bring.
 #[derive(Clone, Copy, ValueEnum)]

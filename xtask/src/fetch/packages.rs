@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{cached, debian};
-use crate::manifest::Manifest;
+use crate::corpus::Manifest;
 use crate::shell::{self, Run};
 
 /// The root from which the programs of `manifest` are compiled.

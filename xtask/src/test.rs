@@ -1,0 +1,139 @@
+//! `cargo xtask test`: every test, built with the `checked` profile, with the judges at hand.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use crate::corpus::Corpus;
+use crate::fetch::judges::Judges;
+use crate::fetch::packages;
+use crate::shell::{self, Run};
+use crate::{PROFILES, jobs};
+
+/// By default each configuration runs one in this many of piglit's generated tests, and no two the same ones.
+const SAMPLE: usize = 12;
+/// Files for one process, which spreads the cost of starting Vulkan.
+const BATCH: usize = 8;
+/// Seconds for one batch.
+const TIME_LIMIT: u32 = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Suite {
+    /// Unit, integration and documentation tests
+    Rust,
+    /// The kernel tests in tests/cases, on lavapipe
+    Cases,
+    /// piglit's program tests, on lavapipe
+    Piglit,
+    /// The corpus, through spirv-val
+    Corpus,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Run only these suites
+    suites: Vec<Suite>,
+    /// Run all of piglit's generated tests in every configuration, not a sample
+    #[arg(long)]
+    all: bool,
+    /// Use this executable and build none
+    #[arg(long, value_name = "PATH")]
+    compiler: Option<PathBuf>,
+}
+
+impl Test {
+    pub fn run(&self) -> Result<()> {
+        let judges = Judges::fetch()?;
+        let suites = if self.suites.is_empty() { Suite::value_variants() } else { &self.suites };
+        let compiler = match &self.compiler {
+            Some(compiler) => std::path::absolute(compiler)?,
+            // Built as the tests will want it, so that no crate is compiled twice.
+            None if suites.contains(&Suite::Rust) => {
+                cargo_test().arg("--no-run").run()?;
+                shell::target("checked").join("spiracl")
+            }
+            None => shell::build_spiracl("checked")?,
+        };
+        let mut summary = String::new();
+        let mut passed = true;
+        for &suite in suites {
+            let start = Instant::now();
+            let outcome = self.run_suite(suite, &judges, &compiler);
+            passed &= outcome.is_ok();
+            let verdict = outcome.map_or_else(|error| format!("FAILED: {error:#}"), |()| "ok".into());
+            summary += &format!("{:8}{:4} s  {verdict}\n", format!("{suite:?}"), start.elapsed().as_secs());
+        }
+        print!("\n{summary}");
+        ensure!(passed, "some tests failed");
+        Ok(())
+    }
+
+    fn run_suite(&self, suite: Suite, judges: &Judges, compiler: &Path) -> Result<()> {
+        match suite {
+            Suite::Rust => {
+                let mut command = cargo_test();
+                judges.equip(&mut command)?;
+                command.args(["--no-fail-fast", "--", "--quiet"]).run()
+            }
+            Suite::Cases => {
+                let files = test_files(&shell::root().join("tests/cases"))?;
+                run_kernels("cases", judges, compiler, |_| files.clone())
+            }
+            Suite::Piglit => {
+                let piglit = packages::piglit()?;
+                let written = test_files(&piglit.join("tests/cl/program"))?;
+                let generated = test_files(&piglit.join("generated_tests/cl"))?;
+                run_kernels("piglit", judges, compiler, |configuration| {
+                    let (first, step) = if self.all { (0, 1) } else { (configuration, SAMPLE) };
+                    written.iter().chain(generated.iter().skip(first).step_by(step)).cloned().collect()
+                })
+            }
+            Suite::Corpus => Corpus::default().run_with(compiler),
+        }
+    }
+}
+
+fn cargo_test() -> std::process::Command {
+    let mut command = shell::cargo();
+    command.args(["test", "--workspace", "--profile", "checked"]);
+    command
+}
+
+fn test_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok([shell::files_under(folder, ".cl")?, shell::files_under(folder, ".program_test")?].concat())
+}
+
+/// Runs `spiracl test` in each profile, optimised and not, on the `files` for that configuration's number.
+fn run_kernels(
+    suite: &str,
+    judges: &Judges,
+    compiler: &Path,
+    files: impl Fn(usize) -> Vec<PathBuf>,
+) -> Result<()> {
+    let configurations = PROFILES.into_iter().flat_map(|profile| [(profile, "-O2"), (profile, "-O0")]);
+    let mut failed = Vec::new();
+    for (number, (profile, level)) in configurations.enumerate() {
+        let label = format!("{suite}, {profile} {level}");
+        let files = files(number);
+        let outcomes = jobs::map(&label, &files.chunks(BATCH).collect::<Vec<_>>(), |batch| {
+            let mut command = shell::limited(compiler, TIME_LIMIT);
+            judges.equip(&mut command)?;
+            command.env("SPIRACL_PROFILE", profile).env("SPIRACL_VALIDATE", "1");
+            shell::attempt(command.args(["test", level]).args(*batch))
+        });
+        let failures: Vec<_> = outcomes
+            .into_iter()
+            .filter_map(|outcome| outcome.map(Result::err).transpose())
+            .collect::<Result<_>>()?;
+        for line in failures.iter().flat_map(|output| output.lines()).filter(|line| !line.starts_with("pass"))
+        {
+            println!("{line}");
+        }
+        println!("{label}: {} files, {}", files.len(), if failures.is_empty() { "ok" } else { "FAILED" });
+        failed.extend((!failures.is_empty()).then_some(label));
+    }
+    ensure!(failed.is_empty(), "{}", failed.join("; "));
+    Ok(())
+}
