@@ -1,0 +1,163 @@
+//! Buffers: in device memory, or on unified memory where the host can use them too.
+
+use super::Memory;
+use crate::setup::{Context, Owned};
+use crate::stream::{Resource, Usage};
+use crate::{Device, Error, Result, Ticket};
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+/// Kernels reach narrow values through words and vectors, so sizes are rounded up to the widest.
+const PADDING: u64 = 32;
+
+/// Bytes that kernels can use. Clones and slices share them.
+#[derive(Clone)]
+pub struct Buffer {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) offset: u64,
+    size: u64,
+}
+
+pub(crate) struct Storage {
+    pub raw: Owned<vk::Buffer>,
+    memory: Memory,
+    host_visible: bool,
+    address: u64,
+    usage: Usage,
+}
+
+impl Resource for Storage {
+    fn usage(&self) -> &Usage {
+        &self.usage
+    }
+}
+
+impl Device {
+    /// A buffer whose contents are undefined.
+    pub fn buffer(&self, size: u64) -> Result<Buffer> {
+        self.allocating(|| Buffer::new(self.context(), size, self.info().unified_memory))
+    }
+
+    /// A buffer that holds `data`.
+    pub fn buffer_from(&self, data: &[u8]) -> Result<Buffer> {
+        let buffer = self.buffer(data.len() as u64)?;
+        self.write_buffer(&buffer, 0, data)?;
+        Ok(buffer)
+    }
+
+    /// The point after which the host may read the buffer in place, or with `write`, change it.
+    pub fn host_access_ticket(&self, buffer: &Buffer, write: bool) -> Ticket {
+        self.stream().host_ticket(&buffer.storage.usage, write)
+    }
+
+    /// Runs `allocate`, and if memory is short, again once pending commands have let go of theirs.
+    pub(super) fn allocating<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        match allocate() {
+            Err(Error::OutOfDeviceMemory) => self.finish().and_then(|()| allocate()),
+            result => result,
+        }
+    }
+}
+
+impl Buffer {
+    pub(crate) fn new(context: &Arc<Context>, size: u64, host_visible: bool) -> Result<Self> {
+        use vk::BufferUsageFlags as Use;
+        let info = context.info();
+        if size == 0 {
+            return Err(Error::InvalidRegion);
+        }
+        if size > info.limits.buffer_size {
+            return Err(Error::OutOfDeviceMemory);
+        }
+        let mut usage = Use::TRANSFER_SRC | Use::TRANSFER_DST | Use::STORAGE_BUFFER | Use::UNIFORM_BUFFER;
+        usage |= Use::STORAGE_TEXEL_BUFFER | Use::UNIFORM_TEXEL_BUFFER;
+        if info.device_addresses {
+            usage |= Use::SHADER_DEVICE_ADDRESS;
+        }
+        let create = vk::BufferCreateInfo::default().size(size.next_multiple_of(PADDING)).usage(usage);
+        let location = if host_visible { MemoryLocation::GpuToCpu } else { MemoryLocation::GpuOnly };
+        // SAFETY: the size is within the device's limit, and the memory meets the buffer's requirements.
+        let (raw, memory, address) = unsafe {
+            let raw = context.own(context.raw.create_buffer(&create, None)?);
+            let mut requirements = context.raw.get_buffer_memory_requirements(*raw);
+            requirements.alignment = requirements.alignment.max(info.limits.buffer_alignment);
+            let memory = Memory::new(context, requirements, location, true)?;
+            context.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            let query = vk::BufferDeviceAddressInfo::default().buffer(*raw);
+            let address =
+                if info.device_addresses { context.raw.get_buffer_device_address(&query) } else { 0 };
+            (raw, memory, address)
+        };
+        let storage = Arc::new(Storage { raw, memory, host_visible, address, usage: Usage::default() });
+        Ok(Self { storage, offset: 0, size })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Part of the buffer, starting at a multiple of [`Limits::buffer_alignment`](crate::Limits).
+    pub fn slice(&self, offset: u64, size: u64) -> Result<Self> {
+        let aligned = offset % self.storage.raw.context.info().limits.buffer_alignment == 0;
+        if !aligned || size == 0 || offset.checked_add(size).is_none_or(|end| end > self.size) {
+            return Err(Error::InvalidRegion);
+        }
+        Ok(Self { storage: self.storage.clone(), offset: self.offset + offset, size })
+    }
+
+    /// Whether both start at the same byte.
+    pub fn starts_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.storage, &other.storage) && self.offset == other.offset
+    }
+
+    /// Where the host can use the buffer in place, on unified memory. Wait for
+    /// [`Device::host_access_ticket`] first.
+    pub fn host_pointer(&self) -> Option<NonNull<u8>> {
+        let start = self.storage.memory.allocation.mapped_ptr().filter(|_| self.storage.host_visible)?;
+        // SAFETY: a slice lies inside its allocation.
+        Some(unsafe { start.cast::<u8>().add(self.offset as usize) })
+    }
+
+    /// The bytes of a host-visible buffer, and none of any other.
+    ///
+    /// # Safety
+    /// Nothing may write them while the slice lives.
+    pub(crate) unsafe fn bytes(&self) -> &[u8] {
+        // SAFETY: the mapping lives as long as `self`, and the caller rules out writers.
+        self.host_pointer()
+            .map_or(&[], |start| unsafe { std::slice::from_raw_parts(start.as_ptr(), self.size as usize) })
+    }
+
+    /// # Safety
+    /// Nothing else may use the bytes while the slice lives.
+    pub(crate) unsafe fn bytes_mut(&mut self) -> &mut [u8] {
+        let size = self.size as usize;
+        // SAFETY: the mapping lives as long as `self`, and the caller rules out other users.
+        self.host_pointer()
+            .map_or(&mut [], |start| unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), size) })
+    }
+
+    pub(crate) fn address(&self) -> u64 {
+        self.storage.address + self.offset
+    }
+
+    /// The buffer as a descriptor shows it, if that is no more than `limit` bytes.
+    pub(crate) fn descriptor(&self, limit: u32) -> Option<vk::DescriptorBufferInfo> {
+        let range = self.size.next_multiple_of(PADDING).min(limit.into());
+        (range >= self.size).then_some(vk::DescriptorBufferInfo {
+            buffer: *self.storage.raw,
+            offset: self.offset,
+            range,
+        })
+    }
+
+    pub(crate) fn is_unique(&self) -> bool {
+        Arc::strong_count(&self.storage) == 1
+    }
+
+    pub(crate) fn belongs_to(&self, device: &Device) -> bool {
+        Arc::ptr_eq(&self.storage.raw.context, device.context())
+    }
+}

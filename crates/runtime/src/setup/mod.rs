@@ -1,0 +1,12 @@
+//! From the Vulkan loader to an open device.
+
+mod adapter;
+mod context;
+mod features;
+mod info;
+mod instance;
+
+pub use adapter::Adapter;
+pub(crate) use context::{Context, Owned};
+pub use info::{DeviceInfo, DeviceKind, Limits};
+pub use instance::Instance;
