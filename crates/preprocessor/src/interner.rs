@@ -6,7 +6,7 @@
 
 use crate::symbol::{KNOWN, KNOWN_TEXT, Symbol};
 
-const INITIAL_SLOTS: usize = 1024;
+const INITIAL_SLOTS: usize = 2048;
 const VACANT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ struct Entry {
 pub struct Interner {
     text: String,
     entries: Vec<Entry>,
-    /// A power of two of symbols, at most half of them in use.
+    /// A power of two of symbols, at most a quarter of them in use, so that few names need a second probe.
     slots: Vec<u32>,
 }
 
@@ -46,7 +46,7 @@ const fn mix(a: u64, b: u64) -> u64 {
 }
 
 #[inline(always)]
-pub(crate) const fn hash(bytes: &[u8]) -> usize {
+const fn hash(bytes: &[u8]) -> usize {
     let [mut state, last] = ends(bytes);
     let mut rest = bytes;
     while rest.len() > 16 {
@@ -146,7 +146,7 @@ impl Interner {
         });
         self.text.push_str(text);
         self.slots[slot] = symbol;
-        if self.entries.len() * 2 > self.slots.len() {
+        if self.entries.len() * 4 > self.slots.len() {
             let mut slots = vec![VACANT; self.slots.len() * 4];
             for symbol in 0..=symbol {
                 place(&mut slots, self.resolve(Symbol(symbol)).as_bytes(), symbol);

@@ -1,0 +1,5 @@
+#ifndef PARTLY
+#define PARTLY
+first_time;
+#endif
+every_time;

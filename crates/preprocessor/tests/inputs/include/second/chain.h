@@ -1,0 +1,3 @@
+#if !__has_include_next(<chain.h>)
+second __INCLUDE_LEVEL__;
+#endif
