@@ -37,7 +37,7 @@ pub mod limits {
     /// Parameters of one macro.
     pub const PARAMETERS: usize = 4096;
     /// Tokens that macros may copy, and bytes that they may paste or stringise, in all.
-    pub const EXPANSION: usize = 1 << 25;
+    pub const EXPANSION: usize = 1 << 24;
     /// What each byte of source adds to [`EXPANSION`].
     pub const EXPANSION_PER_BYTE: usize = 16;
 }
