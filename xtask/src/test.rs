@@ -1,6 +1,7 @@
 //! `cargo xtask test`: every test, built with the `checked` profile, with the judges at hand.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -23,6 +24,8 @@ const TIME_LIMIT: u32 = 600;
 enum Suite {
     /// Unit, integration and documentation tests
     Rust,
+    /// The C API, through its shared and its static library
+    CApi,
     /// The kernel tests in tests/cases, on lavapipe
     Cases,
     /// piglit's program tests, on lavapipe
@@ -77,6 +80,7 @@ impl Test {
                 judges.equip(&mut command)?;
                 command.args(["--no-fail-fast", "--", "--quiet"]).run()
             }
+            Suite::CApi => c_api(),
             Suite::Cases => {
                 let files = test_files(&shell::root().join("tests/cases"))?;
                 run_kernels("cases", judges, compiler, |_| files.clone())
@@ -95,10 +99,23 @@ impl Test {
     }
 }
 
-fn cargo_test() -> std::process::Command {
+fn cargo_test() -> Command {
     let mut command = shell::cargo();
     command.args(["test", "--workspace", "--profile", "checked"]);
     command
+}
+
+fn c_api() -> Result<()> {
+    shell::cargo().args(["build", "--workspace", "--lib", "--profile", "checked"]).run()?;
+    let (source, built) = (shell::root().join("crates/capi"), shell::target("checked"));
+    for library in ["libspiracl_c.so", "libspiracl_c.a"] {
+        let test = built.join(format!("test-{library}.out"));
+        let mut cc = Command::new("cc");
+        cc.args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-pthread", "-I"]).arg(source.join("include"));
+        cc.arg(source.join("tests/api.c")).arg(built.join(library)).args(["-lm", "-o"]).arg(&test).run()?;
+        shell::limited(&test, TIME_LIMIT).run()?;
+    }
+    Ok(())
 }
 
 fn test_files(folder: &Path) -> Result<Vec<PathBuf>> {
