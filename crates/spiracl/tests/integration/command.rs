@@ -36,8 +36,15 @@ fn every_route_in_and_out_gives_the_same_module() {
 }
 
 #[test]
-fn assembly_text_assembles_to_a_valid_module() {
-    let source = r#"kernel void k(global float *x, long n) { printf("a\\ \"%f\"\n", sqrt(*x) * 0.1f); x[n] = INFINITY; }"#;
+fn assembly_text_assembles_to_the_same_module() {
+    let source = r#"
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global float *f, global half *h, global double *d) {
+            printf("a\\ \"%f\"\n", floor(f[0]) * 0.1f);
+            f[1] = INFINITY, f[2] = NAN, f[3] = -0.0f, f[4] = 1e-44f;
+            h[0] *= -0.3h, h[1] += 1e-7h;
+            d[0] *= 1e300, d[1] += INFINITY;
+        }"#;
     let folder = Workspace::new(&[("k.cl", source)]);
     folder.succeed("k.cl -enable-printf -S");
     folder.succeed("k.cl -enable-printf -o direct.spv");

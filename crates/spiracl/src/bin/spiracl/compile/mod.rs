@@ -1,5 +1,6 @@
 //! `spiracl FILE.cl -o OUT.spv`.
 
+mod assembly;
 mod dependencies;
 mod help;
 mod output;
@@ -105,6 +106,7 @@ fn build(invocation: &mut Invocation, sources: Vec<Source>) -> Result<Built, Err
             let module = Compiler::new(options).compile(sources)?;
             let bytes = match product {
                 Product::CList => module.to_c_list().into_bytes(),
+                Product::Assembly => assembly::text(module.words())?.into_bytes(),
                 _ => module.to_bytes(),
             };
             return Ok(Built {
