@@ -1,0 +1,283 @@
+//! Builds constructs and terminators.
+//!
+//! Closing a construct simplifies it: a constant `if` or `switch` becomes a block of its live arm, a
+//! loop that never repeats becomes a block, a block that is only left at its end dissolves, an empty
+//! `if` becomes selects, and a result that every exit agrees on is replaced by that value.
+
+use crate::{Builder, Op, Type, Unroll, Value, Values};
+
+pub(crate) struct OpenConstruct {
+    /// The opening instruction. In unreachable code there is none, and no exit looks for it.
+    label: Value,
+    kind: Kind,
+    exits: Values,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Unreachable,
+    Block,
+    Loop { repeats: bool },
+    If { in_else: bool },
+    KnownIf { condition: bool, in_else: bool },
+    Switch { has_default: bool },
+    /// The selector is `None` once an arm has matched it.
+    KnownSwitch { selector: Option<u64> },
+}
+
+impl Builder {
+    fn open(&mut self, op: Op, operands: &[Value], kind: Kind) -> Value {
+        let label = Value::inst(self.insts.len());
+        let kind = if self.reachable {
+            self.append(op, Type::VOID, operands);
+            kind
+        } else {
+            Kind::Unreachable
+        };
+        self.open.push(OpenConstruct { label, kind, exits: Values::new() });
+        label
+    }
+
+    fn known(&self, value: Value) -> Option<u64> {
+        if self.has_gotos { None } else { self.bits(value).or(self.is_undefined(value).then_some(0)) }
+    }
+
+    fn innermost(&mut self) -> &mut OpenConstruct {
+        self.open.last_mut().expect("a construct is open")
+    }
+
+    fn enclosing(&mut self, label: Value) -> &mut OpenConstruct {
+        let index = self.open.partition_point(|open| open.label < label);
+        debug_assert_eq!(self.open[index].label, label);
+        &mut self.open[index]
+    }
+
+    pub(crate) fn falls_through(&self) -> bool {
+        self.reachable && !self.insts.last().is_some_and(|inst| inst.op.is_terminator() || inst.op == Op::Switch)
+    }
+
+    /// An arm that runs off its end leaves its construct, with no results.
+    fn close_arm(&mut self) {
+        if self.falls_through() {
+            let label = self.innermost().label;
+            self.exit(label, &[]);
+        }
+    }
+
+    /// Each `begin_` gives the label that exits name.
+    pub fn begin_block(&mut self) -> Value {
+        self.open(Op::Block, &[], Kind::Block)
+    }
+
+    pub fn begin_if(&mut self, condition: Value) -> Value {
+        let Some(bits) = self.known(condition) else {
+            return self.open(Op::If, &[condition], Kind::If { in_else: false });
+        };
+        let label = self.open(Op::Block, &[], Kind::KnownIf { condition: bits != 0, in_else: false });
+        self.reachable &= bits != 0;
+        label
+    }
+
+    /// May be left out if the arm is empty and the `if` has no results.
+    pub fn begin_else(&mut self) {
+        self.close_arm();
+        match &mut self.innermost().kind {
+            Kind::If { in_else } => {
+                *in_else = true;
+                self.reachable = true;
+                self.append(Op::Else, Type::VOID, &[]);
+            }
+            Kind::KnownIf { condition, in_else } => {
+                *in_else = true;
+                self.reachable = !*condition;
+            }
+            _ => {}
+        }
+    }
+
+    /// `begin_case` must come next.
+    pub fn begin_switch(&mut self, selector: Value) -> Value {
+        let Some(bits) = self.known(selector) else {
+            return self.open(Op::Switch, &[selector], Kind::Switch { has_default: false });
+        };
+        let label = self.open(Op::Block, &[], Kind::KnownSwitch { selector: Some(bits) });
+        self.reachable = false;
+        label
+    }
+
+    /// No `constants` means the default arm. It comes last, and may be left out as an `else` may.
+    pub fn begin_case(&mut self, constants: &[Value]) {
+        self.close_arm();
+        let kind = self.innermost().kind;
+        match kind {
+            Kind::Switch { .. } => {
+                self.innermost().kind = Kind::Switch { has_default: constants.is_empty() };
+                self.reachable = true;
+                self.append(Op::Case, Type::VOID, constants);
+            }
+            Kind::KnownSwitch { selector: selector @ Some(_) }
+                if constants.is_empty() || constants.iter().any(|&case| self.bits(case) == selector) =>
+            {
+                self.innermost().kind = Kind::KnownSwitch { selector: None };
+                self.reachable = true;
+            }
+            _ => {}
+        }
+    }
+
+    /// Also gives the loop's parameters. A body that runs off its end leaves the loop.
+    pub fn begin_loop(&mut self, first_values: &[Value], unroll: Unroll) -> (Value, Values) {
+        let label = self.open(Op::Loop(unroll), first_values, Kind::Loop { repeats: false });
+        let params = (0..).zip(first_values).map(|(index, &first)| match self.reachable {
+            true => self.append(Op::Param(index), self.ty(first), &[]),
+            false => first,
+        });
+        (label, params.collect())
+    }
+
+    fn terminate(&mut self, op: Op, operands: &[Value]) {
+        if self.reachable {
+            self.append(op, Type::VOID, operands);
+            self.reachable = self.has_gotos;
+        }
+    }
+
+    pub fn exit(&mut self, label: Value, results: &[Value]) {
+        if self.reachable {
+            let exit = Value::inst(self.insts.len());
+            self.enclosing(label).exits.push(exit);
+            self.terminate(Op::Exit(label), results);
+        }
+    }
+
+    pub fn repeat(&mut self, label: Value, next_values: &[Value]) {
+        if self.reachable {
+            self.enclosing(label).kind = Kind::Loop { repeats: true };
+            self.terminate(Op::Continue(label), next_values);
+        }
+    }
+
+    pub fn ret(&mut self, value: Option<Value>) {
+        self.terminate(Op::Return, value.as_slice());
+    }
+
+    pub fn unreachable(&mut self) {
+        self.terminate(Op::Unreachable, &[]);
+    }
+
+    pub fn label(&mut self, number: u32) {
+        debug_assert!(self.has_gotos);
+        self.append(Op::Label(number), Type::VOID, &[]);
+    }
+
+    pub fn goto(&mut self, number: u32) {
+        self.terminate(Op::Goto(number), &[]);
+    }
+
+    /// Closes the innermost construct and gives its results. If nothing exits it there are none, and
+    /// what follows is unreachable.
+    pub fn end(&mut self) -> Values {
+        match self.innermost().kind {
+            Kind::If { in_else: false } | Kind::KnownIf { in_else: false, .. } => self.begin_else(),
+            Kind::Switch { has_default: false } | Kind::KnownSwitch { selector: Some(_) } => self.begin_case(&[]),
+            _ => {}
+        }
+        self.close_arm();
+        let OpenConstruct { label, kind, exits } = self.open.pop().expect("a construct is open");
+        match kind {
+            Kind::Unreachable => return Values::new(),
+            Kind::Loop { repeats: false } => self.loop_to_block(label),
+            _ => {}
+        }
+        self.reachable = !exits.is_empty() || self.has_gotos;
+        if !self.has_gotos
+            && let Some(results) = self.dissolve_block(label, &exits).or_else(|| self.if_to_selects(label, &exits))
+        {
+            return results;
+        }
+        self.append(Op::End(label), Type::VOID, &[]);
+        if exits.is_empty() {
+            self.append(Op::Unreachable, Type::VOID, &[]);
+            return Values::new();
+        }
+        self.results(label, &exits)
+    }
+
+    /// `end` for a construct with one result, which is undefined if nothing exits it.
+    pub fn end_with(&mut self, ty: Type) -> Value {
+        self.end().first().copied().unwrap_or_else(|| self.undefined(ty))
+    }
+
+    /// Builds `if condition { then } else { otherwise }` as a value.
+    pub fn choose(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Builder) -> Value,
+        otherwise: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
+        let label = self.begin_if(condition);
+        let value = then(self);
+        self.exit(label, &[value]);
+        self.begin_else();
+        let other = otherwise(self);
+        self.exit(label, &[other]);
+        self.end_with(self.ty(value))
+    }
+
+    fn loop_to_block(&mut self, label: Value) {
+        let insts = &mut self.function.insts[label.index()..];
+        let (first, count) = (insts[0].first_operand, insts[0].operand_count);
+        (insts[0].op, insts[0].operand_count) = (Op::Block, 0);
+        for (operand, param) in (first..first + count).zip(&mut insts[1..]) {
+            (param.op, param.first_operand, param.operand_count) = (Op::Alias, operand, 1);
+        }
+    }
+
+    fn dissolve_block(&mut self, label: Value, exits: &[Value]) -> Option<Values> {
+        let results = match (self[label].op, exits) {
+            (Op::Block, []) => Values::new(),
+            (Op::Block, [exit]) if exit.index() + 1 == self.insts.len() => {
+                let exit = self.function.insts.pop()?;
+                self.operands(&exit).into()
+            }
+            _ => return None,
+        };
+        self.function.insts[label.index()].op = Op::Nop;
+        Some(results)
+    }
+
+    fn if_to_selects(&mut self, label: Value, exits: &[Value]) -> Option<Values> {
+        let ([opener, then, _, otherwise], [_, _]) = (&self.insts[label.index()..], exits) else { return None };
+        if opener.op != Op::If || self.operands(then).iter().any(|&value| self.ty(value).is_handle()) {
+            return None;
+        }
+        let condition = self.operands(opener)[0];
+        let (then, otherwise): (Values, Values) = (self.operands(then).into(), self.operands(otherwise).into());
+        self.function.insts.truncate(label.index());
+        Some(then.iter().zip(otherwise).map(|(&a, b)| self.select(condition, a, b)).collect())
+    }
+
+    fn results(&mut self, label: Value, exits: &[Value]) -> Values {
+        let slot = |builder: &Builder, exit: Value, index: u32| (builder[exit].first_operand + index) as usize;
+        let mut kept = 0;
+        let mut results = Values::new();
+        for index in 0..self[exits[0]].operand_count {
+            let value = self.function.operands[slot(self, exits[0], index)];
+            let agreed = exits.iter().all(|&exit| self.function.operands[slot(self, exit, index)] == value);
+            if agreed && (value.is_constant() || value < label) {
+                results.push(value);
+                continue;
+            }
+            for &exit in exits {
+                let (from, to) = (slot(self, exit, index), slot(self, exit, kept));
+                self.function.operands[to] = self.function.operands[from];
+            }
+            results.push(self.append(Op::Result(kept), self.ty(value), &[]));
+            kept += 1;
+        }
+        for exit in exits {
+            self.function.insts[exit.index()].operand_count = kept;
+        }
+        results
+    }
+}

@@ -1,0 +1,107 @@
+//! Copies instructions from one function into the builder of another.
+
+use crate::{Builder, Function, Inst, Op, Value, Values};
+
+/// Remembers what each value of an old function has become.
+///
+/// A pass walks the old instructions in order. It calls [`Rewriter::copy`] on those that it keeps, and
+/// for the others builds a replacement and records it with [`Rewriter::set`].
+pub struct Rewriter<'a> {
+    pub old: &'a Function,
+    insts: Vec<Value>,
+    constants: Vec<Value>,
+    /// What the `Param` or `Result` instructions that come next stand for.
+    pub pending: Values,
+}
+
+impl<'a> Rewriter<'a> {
+    /// Each argument starts as the new function's argument at the same position.
+    pub fn new(old: &'a Function) -> Rewriter<'a> {
+        let mut insts = vec![Value::NONE; old.insts.len()];
+        for (index, argument) in insts.iter_mut().enumerate().take(old.params.len()) {
+            *argument = Value::inst(index);
+        }
+        Rewriter { old, insts, constants: vec![Value::NONE; old.constants.len()], pending: Values::new() }
+    }
+
+    /// Rebuilds `old`. `replace` gives the new value of an instruction (`Value::NONE` if it has none),
+    /// or `None` to have it copied. It is not called in unreachable code.
+    pub fn rebuild(
+        old: &'a Function,
+        mut replace: impl FnMut(&mut Rewriter<'a>, &mut Builder, Value, &Inst) -> Option<Value>,
+    ) -> Function {
+        let mut builder = Builder::replacing(old);
+        let mut rewriter = Rewriter::new(old);
+        for (at, inst) in old.iter() {
+            (builder.loc, builder.math) = (inst.loc, inst.math);
+            match builder.is_reachable().then(|| replace(&mut rewriter, &mut builder, at, inst)).flatten() {
+                Some(value) => rewriter.set(at, value),
+                None => rewriter.copy(&mut builder, at),
+            }
+        }
+        builder.finish()
+    }
+
+    pub fn set(&mut self, old: Value, new: Value) {
+        let table = if old.is_constant() { &mut self.constants } else { &mut self.insts };
+        table[old.index()] = new;
+    }
+
+    /// The new value for an old one. For the opener of a construct, that is its new label.
+    pub fn value(&mut self, builder: &mut Builder, old: Value) -> Value {
+        if old.is_constant() {
+            let slot = &mut self.constants[old.index()];
+            if *slot == Value::NONE {
+                *slot = builder.intern(self.old.constants[old.index()].clone());
+            }
+            return *slot;
+        }
+        match self.insts[old.index()] {
+            // Its definition turned out to be unreachable, and so is this use.
+            Value::NONE => builder.undefined(self.old[old].ty),
+            new => new,
+        }
+    }
+
+    pub fn operands(&mut self, builder: &mut Builder, inst: &Inst) -> Values {
+        self.old.operands(inst).iter().map(|&operand| self.value(builder, operand)).collect()
+    }
+
+    /// Copies the instruction `at`, with its location and math flags.
+    pub fn copy(&mut self, builder: &mut Builder, at: Value) {
+        let inst = &self.old[at];
+        if builder.is_reachable() || inst.op.is_control() {
+            let operands = self.operands(builder, inst);
+            self.copy_with(builder, at, &operands);
+        }
+    }
+
+    /// Copies the instruction `at`, but with these new operands.
+    pub fn copy_with(&mut self, builder: &mut Builder, at: Value, operands: &[Value]) {
+        let inst = &self.old[at];
+        (builder.loc, builder.math) = (inst.loc, inst.math);
+        self.insts[at.index()] = match inst.op {
+            Op::Nop | Op::Argument(_) => return,
+            Op::Alias => operands[0],
+            Op::Param(index) | Op::Result(index) => self.pending.get(index as usize).copied().unwrap_or(Value::NONE),
+            Op::Block => builder.begin_block(),
+            Op::If => builder.begin_if(operands[0]),
+            Op::Switch => builder.begin_switch(operands[0]),
+            Op::Loop(unroll) => {
+                let label;
+                (label, self.pending) = builder.begin_loop(operands, unroll);
+                label
+            }
+            Op::Else => return builder.begin_else(),
+            Op::Case => return builder.begin_case(operands),
+            Op::End(_) => return self.pending = builder.end(),
+            Op::Exit(label) => return builder.exit(self.insts[label.index()], operands),
+            Op::Continue(label) => return builder.repeat(self.insts[label.index()], operands),
+            Op::Return => return builder.ret(operands.first().copied()),
+            Op::Unreachable => return builder.unreachable(),
+            Op::Label(number) => return builder.label(number),
+            Op::Goto(number) => return builder.goto(number),
+            op => builder.emit(op, inst.ty, operands),
+        };
+    }
+}
