@@ -1,0 +1,72 @@
+//! Lowers opaque pointers to typed arrays, for targets that have no general pointers.
+//!
+//! 1. `analysis` gives each pointer the set of objects that it may point into. A function gets one
+//!    instance for each tuple of sets behind its pointer parameters.
+//! 2. `census` records how each object is accessed and which objects escape, and picks element types.
+//! 3. `encoding` turns each pointer into an offset, a tag and an offset, or one integer.
+//! 4. `rewrite` builds each instance, and `access` turns its loads and stores into array accesses.
+//!
+//! Assumes no recursion, no gotos and no builtin calls. Afterwards the only pointers are
+//! `Op::Element` and, for device addresses, `IntToPtr`, each the direct operand of an access of at
+//! most four lanes. No step depends on an optimisation having succeeded.
+
+mod access;
+mod analysis;
+mod atomic;
+mod census;
+mod dispatch;
+mod encoding;
+mod object;
+mod offsets;
+mod rewrite;
+mod sets;
+
+pub use census::Usage;
+pub use object::{Object, ObjectId, Objects, Storage, StoredPointer};
+
+use spiracl_ir::{Builder, FunctionId, GlobalId, Module, Type, Value};
+use spiracl_source::Diagnostic;
+
+/// What the target can do, and where it has put the module's variables.
+pub trait Target {
+    /// Whether global and constant pointers are 64-bit device addresses.
+    fn has_addresses(&self) -> bool;
+    /// Whether `storage` can hold elements of 8 or 16 `bits`.
+    fn can_store(&self, storage: Storage, bits: u32) -> bool;
+    /// The object that holds a variable.
+    fn object_of(&self, global: GlobalId) -> ObjectId;
+    /// A variable's `I32` offset within its object, or its `I64` address in [`ObjectId::DEVICE`].
+    fn offset_of(&mut self, builder: &mut Builder, global: GlobalId) -> Value;
+}
+
+/// One object seen as an array. A buffer may have several, and any other object has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array {
+    pub object: ObjectId,
+    pub element: Type,
+}
+
+/// What lowering found out and decided.
+pub struct Lowered {
+    /// What `Op::Element` indexes.
+    pub arrays: Vec<Array>,
+    /// For each object.
+    pub usage: Vec<Usage>,
+    /// For each kernel that makes pointers from integers or memory: the size that a buffer which
+    /// escapes must not pass, since its offsets share their bits with a tag.
+    pub offset_limits: Vec<Option<u64>>,
+}
+
+/// Replaces the functions of `module` with ones that have no pointers. Each kernel's function must
+/// take no parameters: a pointer-typed `Op::Bound(n)` is the start of object n.
+///
+/// Adds the private variables to `objects`, and writes stored pointers into each object's bytes.
+pub fn lower(module: &mut Module, objects: &mut Objects, target: &mut dyn Target) -> Result<Lowered, Diagnostic> {
+    let analysis = analysis::analyse(module, objects, target);
+    let census = census::take(module, objects, &analysis, target);
+    let encoding = encoding::Encoding::choose(module.pointer_bits, objects, &census, analysis.has_generic_pointers);
+    encoding.write_stored_pointers(objects)?;
+    let offset_limits = census.kernels.iter().map(|kernel| encoding.offset_limit(kernel)).collect();
+    let arrays = rewrite::rewrite(module, objects, &analysis, &census, &encoding, target)?;
+    Ok(Lowered { arrays, usage: census.usage, offset_limits })
+}
