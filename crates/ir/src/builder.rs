@@ -2,8 +2,8 @@
 
 use crate::control::OpenConstruct;
 use crate::{
-    Access, BinaryOp, CastOp, Compare, Constant, ConstantKind, Function, GlobalId, Inst, MathFlags, Op, Space,
-    Type, UnaryOp, Value, Values, fold,
+    Access, BinaryOp, CastOp, Compare, Constant, ConstantKind, Function, GlobalId, Inst, MathFlags, Op,
+    Space, Type, UnaryOp, Value, Values, fold,
 };
 use rustc_hash::FxHashMap;
 use spiracl_source::Loc;
@@ -119,7 +119,10 @@ impl Builder {
         if lanes.iter().all(|lane| (lane ^ lanes[0]) & mask == 0) {
             return self.splat_bits(ty, lanes[0]);
         }
-        self.intern(Constant { ty, kind: ConstantKind::Lanes(lanes.iter().map(|lane| lane & mask).collect()) })
+        self.intern(Constant {
+            ty,
+            kind: ConstantKind::Lanes(lanes.iter().map(|lane| lane & mask).collect()),
+        })
     }
 
     pub fn undefined(&mut self, ty: Type) -> Value {

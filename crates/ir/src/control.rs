@@ -17,12 +17,23 @@ pub(crate) struct OpenConstruct {
 enum Kind {
     Unreachable,
     Block,
-    Loop { repeats: bool },
-    If { in_else: bool },
-    KnownIf { condition: bool, in_else: bool },
-    Switch { has_default: bool },
+    Loop {
+        repeats: bool,
+    },
+    If {
+        in_else: bool,
+    },
+    KnownIf {
+        condition: bool,
+        in_else: bool,
+    },
+    Switch {
+        has_default: bool,
+    },
     /// The selector is `None` once an arm has matched it.
-    KnownSwitch { selector: Option<u64> },
+    KnownSwitch {
+        selector: Option<u64>,
+    },
 }
 
 impl Builder {
@@ -53,7 +64,8 @@ impl Builder {
     }
 
     pub(crate) fn falls_through(&self) -> bool {
-        self.reachable && !self.insts.last().is_some_and(|inst| inst.op.is_terminator() || inst.op == Op::Switch)
+        self.reachable
+            && !self.insts.last().is_some_and(|inst| inst.op.is_terminator() || inst.op == Op::Switch)
     }
 
     /// An arm that runs off its end leaves its construct, with no results.
@@ -179,7 +191,9 @@ impl Builder {
     pub fn end(&mut self) -> Values {
         match self.innermost().kind {
             Kind::If { in_else: false } | Kind::KnownIf { in_else: false, .. } => self.begin_else(),
-            Kind::Switch { has_default: false } | Kind::KnownSwitch { selector: Some(_) } => self.begin_case(&[]),
+            Kind::Switch { has_default: false } | Kind::KnownSwitch { selector: Some(_) } => {
+                self.begin_case(&[])
+            }
             _ => {}
         }
         self.close_arm();
@@ -191,7 +205,8 @@ impl Builder {
         }
         self.reachable = !exits.is_empty() || self.has_gotos;
         if !self.has_gotos
-            && let Some(results) = self.dissolve_block(label, &exits).or_else(|| self.if_to_selects(label, &exits))
+            && let Some(results) =
+                self.dissolve_block(label, &exits).or_else(|| self.if_to_selects(label, &exits))
         {
             return results;
         }
@@ -247,18 +262,22 @@ impl Builder {
     }
 
     fn if_to_selects(&mut self, label: Value, exits: &[Value]) -> Option<Values> {
-        let ([opener, then, _, otherwise], [_, _]) = (&self.insts[label.index()..], exits) else { return None };
+        let ([opener, then, _, otherwise], [_, _]) = (&self.insts[label.index()..], exits) else {
+            return None;
+        };
         if opener.op != Op::If || self.operands(then).iter().any(|&value| self.ty(value).is_handle()) {
             return None;
         }
         let condition = self.operands(opener)[0];
-        let (then, otherwise): (Values, Values) = (self.operands(then).into(), self.operands(otherwise).into());
+        let (then, otherwise): (Values, Values) =
+            (self.operands(then).into(), self.operands(otherwise).into());
         self.function.insts.truncate(label.index());
         Some(then.iter().zip(otherwise).map(|(&a, b)| self.select(condition, a, b)).collect())
     }
 
     fn results(&mut self, label: Value, exits: &[Value]) -> Values {
-        let slot = |builder: &Builder, exit: Value, index: u32| (builder[exit].first_operand + index) as usize;
+        let slot =
+            |builder: &Builder, exit: Value, index: u32| (builder[exit].first_operand + index) as usize;
         let mut kept = 0;
         let mut results = Values::new();
         for index in 0..self[exits[0]].operand_count {

@@ -1,7 +1,7 @@
 //! What a host needs to know about a kernel: its source signature and attributes.
 
 use crate::{FunctionId, Space, Type};
-use spiracl_builtins::ImageType;
+use spiracl_builtins::Image;
 use spiracl_source::Loc;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub enum ArgumentKind {
     Data(SourceType),
     /// The pointee is absent for `void` and incomplete types.
     Pointer(Space, Option<SourceType>),
-    Image(ImageType),
+    Image(Image),
     Sampler,
     Pipe(SourceType),
 }
@@ -46,10 +46,20 @@ pub enum ArgumentKind {
 #[derive(Clone, Debug)]
 pub enum SourceType {
     /// A number, a vector or a pointer.
-    Plain { ty: Type, signed: bool },
-    Array { element: Arc<SourceType>, length: u32 },
+    Plain {
+        ty: Type,
+        signed: bool,
+    },
+    Array {
+        element: Arc<SourceType>,
+        length: u32,
+    },
     /// A struct or a union.
-    Record { size: u32, align: u32, fields: Arc<[Field]> },
+    Record {
+        size: u32,
+        align: u32,
+        fields: Arc<[Field]>,
+    },
 }
 
 #[derive(Clone, Debug)]

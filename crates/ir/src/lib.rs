@@ -34,7 +34,8 @@ pub use builder::Builder;
 pub use function::{Constant, ConstantKind, Function, Inlining, Inst, Linkage, Value, Values};
 pub use kernel::{ArgumentKind, Field, Kernel, KernelArgument, SourceType};
 pub use module::{
-    FunctionId, Global, GlobalId, GlobalKind, Library, Module, PrintfFormat, RawId, RawInstruction, Relocation,
+    FunctionId, Global, GlobalId, GlobalKind, Library, Module, PrintfFormat, RawId, RawInstruction,
+    Relocation,
 };
 pub use op::{Access, BinaryOp, CastOp, Compare, Input, MathFlags, Op, UnaryOp, Unroll};
 pub use rewrite::Rewriter;

@@ -142,5 +142,10 @@ pub struct PrintfFormat {
 pub trait Library {
     /// Adds to `module` the overload of `name` that takes `arguments`, with all that it calls, unless
     /// this library has added it before. Gives `None` if the library has no such function.
-    fn link(&mut self, module: &mut Module, name: &str, arguments: &[Ty]) -> Result<Option<FunctionId>, Diagnostic>;
+    fn link(
+        &mut self,
+        module: &mut Module,
+        name: &str,
+        arguments: &[Ty],
+    ) -> Result<Option<FunctionId>, Diagnostic>;
 }

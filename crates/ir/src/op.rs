@@ -29,17 +29,28 @@ pub enum Op {
     Extract(u8),
 
     /// A private pointer to fresh, undefined bytes, which live to the end of the enclosing arm.
-    Var { size: u32, align: u32 },
+    Var {
+        size: u32,
+        align: u32,
+    },
     /// `[pointer, index]` `pointer + index * stride` in bytes. The index is a signed `I32` or `I64`.
-    PtrAdd { stride: u32 },
+    PtrAdd {
+        stride: u32,
+    },
     /// `[pointer]`
     Load(Access),
     /// `[pointer, value]`
     Store(Access),
     /// `[destination, source]` The two ranges are the same or apart. The access holds for both.
-    Copy { size: u32, access: Access },
+    Copy {
+        size: u32,
+        access: Access,
+    },
     /// `[destination]` Sets bytes to zero.
-    Zero { size: u32, access: Access },
+    Zero {
+        size: u32,
+        access: Access,
+    },
 
     /// `[arguments...]` An aggregate goes as a pointer to the caller's private copy, and comes back
     /// through a private pointer that precedes the other arguments.
@@ -49,7 +60,11 @@ pub enum Op {
     /// `[format, arguments...]` Gives an `I32`.
     Printf,
     /// `[operands...]` Any SPIR-V instruction. A pointer operand is accessed as `RawInstruction::pointee`.
-    Raw { id: RawId, effects: Effects, lanewise: bool },
+    Raw {
+        id: RawId,
+        effects: Effects,
+        lanewise: bool,
+    },
     /// An `I32` fact about the launch or the work-item, with OpenCL's meaning.
     Input(Input),
     /// The n-th value in a back end's table of what the host or the device provides.

@@ -83,7 +83,9 @@ impl<'a> Rewriter<'a> {
         self.insts[at.index()] = match inst.op {
             Op::Nop | Op::Argument(_) => return,
             Op::Alias => operands[0],
-            Op::Param(index) | Op::Result(index) => self.pending.get(index as usize).copied().unwrap_or(Value::NONE),
+            Op::Param(index) | Op::Result(index) => {
+                self.pending.get(index as usize).copied().unwrap_or(Value::NONE)
+            }
             Op::Block => builder.begin_block(),
             Op::If => builder.begin_if(operands[0]),
             Op::Switch => builder.begin_switch(operands[0]),

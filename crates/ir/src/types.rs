@@ -1,6 +1,6 @@
 //! The types of values.
 
-use spiracl_builtins::ImageType;
+use spiracl_builtins::Image;
 
 /// An OpenCL address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ pub enum Scalar {
     F32,
     F64,
     Ptr(Space),
-    Image(ImageType),
+    Image(Image),
     Sampler,
     Event,
     ReadPipe,
@@ -139,7 +139,11 @@ impl Type {
 
     /// The bytes that a load or store touches. A three-lane vector touches three lanes.
     pub const fn size(self, pointer_bits: u32) -> u32 {
-        if self.is_int() || self.is_float() { self.lane_bits() / 8 * self.lanes as u32 } else { pointer_bits / 8 }
+        if self.is_int() || self.is_float() {
+            self.lane_bits() / 8 * self.lanes as u32
+        } else {
+            pointer_bits / 8
+        }
     }
 
     /// All ones in the width of one lane.

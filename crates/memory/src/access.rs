@@ -46,7 +46,12 @@ impl Memory<'_> {
     /// The view of a buffer that suits an access. A load of three aligned lanes may read the padding.
     fn view(&self, object: ObjectId, ty: Type, align: u32, is_load: bool) -> Type {
         let lane_size = ty.lane_bits() / 8;
-        let size = lane_size * u32::from(if is_load && align >= lane_size * 4 { ty.lanes.next_power_of_two() } else { ty.lanes });
+        let size = lane_size
+            * u32::from(if is_load && align >= lane_size * 4 {
+                ty.lanes.next_power_of_two()
+            } else {
+                ty.lanes
+            });
         let reach = align.min(1 << size.trailing_zeros());
         let piece = lane_size.min(align);
         let lane = if piece < 4 && !self.target.can_store(self.objects[object].storage, piece * 8) {

@@ -151,7 +151,8 @@ impl Solver<'_> {
             self.analysis.summaries.push(summary);
         }
         let summaries = &mut self.analysis.summaries;
-        let mut pending: Vec<usize> = (0..summaries.len()).filter(|&id| summaries[id].makes_unknown).collect();
+        let mut pending: Vec<usize> =
+            (0..summaries.len()).filter(|&id| summaries[id].makes_unknown).collect();
         while let Some(callee) = pending.pop() {
             for &caller in &callers[callee] {
                 if !std::mem::replace(&mut summaries[caller].makes_unknown, true) {
@@ -265,8 +266,11 @@ impl Solver<'_> {
         while let Some(&at) = self.analysis.summaries[id.index()].relevant.get(walk.position) {
             let inst = &function[at];
             let instance = &self.analysis.instances[walk.instance];
-            let operands: SmallVec<[Set; 6]> =
-                function.operands(inst).iter().map(|&operand| self.analysis.set_of(instance, operand)).collect();
+            let operands: SmallVec<[Set; 6]> = function
+                .operands(inst)
+                .iter()
+                .map(|&operand| self.analysis.set_of(instance, operand))
+                .collect();
             let joined = |join| instance.joins.get(&join).copied().unwrap_or(Set::EMPTY);
             let set = match inst.op {
                 Op::Argument(index) => instance.context.params[index as usize],
@@ -321,7 +325,9 @@ impl Solver<'_> {
         let from = function.ty(function.operands(&function[at])[0]).space();
         let (Some(Space::Generic), Some(to)) = (from, function[at].ty.space()) else { return set };
         let narrow = |object: ObjectId| match object.unknown_space() {
-            Some(space) if space == Space::Generic || space == to => self.unknown(to).only().unwrap_or(object),
+            Some(space) if space == Space::Generic || space == to => {
+                self.unknown(to).only().unwrap_or(object)
+            }
             None if object != ObjectId::NULL && self.objects[object].is_in(to) => object,
             _ => ObjectId::NULL,
         };

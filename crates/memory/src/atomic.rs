@@ -14,10 +14,23 @@ use spirv::Op as Spirv;
 
 impl Memory<'_> {
     /// A relaxed atomic on an element. The last of `values` has the element's type.
-    pub fn atomic(&mut self, b: &mut Builder, op: Spirv, object: ObjectId, pointer: Value, values: &[Value]) -> Value {
+    pub fn atomic(
+        &mut self,
+        b: &mut Builder,
+        op: Spirv,
+        object: ObjectId,
+        pointer: Value,
+        values: &[Value],
+    ) -> Value {
         let ty = b.ty(values[values.len() - 1]);
-        let capabilities = Vec::from_iter((ty == Type::I64).then_some(spirv::Capability::Int64Atomics as u32));
-        let raw = RawInstruction { opcode: op as u32, pointee: Some(ty), capabilities, ..RawInstruction::default() };
+        let capabilities =
+            Vec::from_iter((ty == Type::I64).then_some(spirv::Capability::Int64Atomics as u32));
+        let raw = RawInstruction {
+            opcode: op as u32,
+            pointee: Some(ty),
+            capabilities,
+            ..RawInstruction::default()
+        };
         let scope = match self.objects[object].storage {
             Storage::Workgroup => spirv::Scope::Workgroup,
             _ => spirv::Scope::Device,
@@ -55,7 +68,9 @@ impl Memory<'_> {
                 operands[position] = self.element(b, place, element, 0);
                 Ok(b.emit(op, ty, &operands))
             }
-            Some(update) if element.is_int() => Ok(self.swap_loop(b, update, operands, place, element, pointee)),
+            Some(update) if element.is_int() => {
+                Ok(self.swap_loop(b, update, operands, place, element, pointee))
+            }
             _ => Err(Diagnostic::error(
                 b.loc,
                 "this instruction needs memory of its own type, but the object is accessed as other types too",
@@ -82,7 +97,13 @@ impl Memory<'_> {
         let (keep, bits) = position_piece(b, new, shift);
         let wanted = merge_piece(b, expected[0], keep, bits);
         let relaxed = b.u32(0);
-        let seen = self.atomic(b, Spirv::AtomicCompareExchange, place.object, pointer, &[relaxed, wanted, expected[0]]);
+        let seen = self.atomic(
+            b,
+            Spirv::AtomicCompareExchange,
+            place.object,
+            pointer,
+            &[relaxed, wanted, expected[0]],
+        );
         let swapped = b.compare(Compare::Eq, seen, expected[0]);
         b.begin_if(swapped);
         b.exit(label, &[old]);

@@ -98,7 +98,8 @@ impl Census {
             };
             let escaped = kernel.map_or(&[][..], |kernel| &self.kernels[kernel].escaped);
             let device = self.has_addresses.then_some(ObjectId::DEVICE);
-            targets.extend(escaped.iter().copied().chain(device).filter(|&object| objects[object].is_in(space)));
+            targets
+                .extend(escaped.iter().copied().chain(device).filter(|&object| objects[object].is_in(space)));
         }
         targets.sort_unstable_by_key(|&object| (object == ObjectId::DEVICE, object));
         targets.dedup();
@@ -136,7 +137,8 @@ pub(crate) fn take(module: &Module, objects: &Objects, analysis: &Analysis, targ
         census.kernels.push(KernelCensus { escaped, decodes_buffers: false });
     }
     for &index in &reached {
-        Recorder { module, objects, analysis, census: &mut census, instance: &analysis.instances[index] }.run();
+        Recorder { module, objects, analysis, census: &mut census, instance: &analysis.instances[index] }
+            .run();
     }
     census
 }
@@ -161,8 +163,11 @@ fn escaping_sets(module: &Module, analysis: &Analysis, instance: &Instance, usag
                 }
             }
             Op::Call(_) => {
-                let params = callees.next().into_iter().flat_map(|callee| callee.context.params.iter().enumerate());
-                escaping.extend(params.filter(|&(_, &set)| sets.has_unknown(set)).map(|(index, _)| operand(index)));
+                let params =
+                    callees.next().into_iter().flat_map(|callee| callee.context.params.iter().enumerate());
+                escaping.extend(
+                    params.filter(|&(_, &set)| sets.has_unknown(set)).map(|(index, _)| operand(index)),
+                );
             }
             _ => {}
         }
@@ -197,7 +202,9 @@ impl Recorder<'_> {
                 Op::Load(access) | Op::Store(access) => {
                     let stored = operands.get(1).map(|&value| function.ty(value));
                     let ty = in_memory(stored.unwrap_or(inst.ty));
-                    self.each(operands[0], stored.is_some(), access.volatile, |usage| usage.record(ty, access.align()));
+                    self.each(operands[0], stored.is_some(), access.volatile, |usage| {
+                        usage.record(ty, access.align())
+                    });
                 }
                 Op::Copy { size, access } | Op::Zero { size, access } => {
                     let granule = access.at_offset(size).align();
@@ -214,7 +221,9 @@ impl Recorder<'_> {
                             usage.read = true;
                             usage.record(pointee, pointee.size(0));
                             usage.atomic = Some(match usage.atomic {
-                                Some(other) if other != pointee => Type::int(other.lane_bits().max(pointee.lane_bits())),
+                                Some(other) if other != pointee => {
+                                    Type::int(other.lane_bits().max(pointee.lane_bits()))
+                                }
                                 _ => pointee,
                             });
                         });
@@ -234,7 +243,8 @@ impl Recorder<'_> {
             usage.written |= writes;
             usage.read |= !writes;
             usage.volatile |= volatile;
-            usage.shared |= object.owner != Some(self.instance.context.function) || targets.len() > INLINE_TARGETS;
+            usage.shared |=
+                object.owner != Some(self.instance.context.function) || targets.len() > INLINE_TARGETS;
             record(usage);
             if let Some(kernel) = kernel
                 && id.is_ordinary()

@@ -5,9 +5,7 @@ use crate::access::{Memory, Place};
 use crate::encoding::{Encoding, Pointer};
 use crate::sets::{Members, Set, Sets};
 use rustc_hash::FxHashMap;
-use spiracl_ir::{
-    Access, BinaryOp, Builder, Compare, Function, FunctionId, Op, Space, Type, Unroll, Value,
-};
+use spiracl_ir::{Access, BinaryOp, Builder, Compare, Function, FunctionId, Op, Space, Type, Unroll, Value};
 
 /// With more targets than this, loads and stores call a function that holds the branch.
 pub(crate) const INLINE_TARGETS: usize = 4;
@@ -78,8 +76,17 @@ impl<'a> Dispatcher<'a> {
         self.transfer(b, pointer, Op::Store(access), b.ty(value), Some(value));
     }
 
-    fn transfer(&mut self, b: &mut Builder, pointer: Pointer, op: Op, ty: Type, stored: Option<Value>) -> Value {
-        if pointer.set.only().is_some_and(ObjectId::is_ordinary) || self.targets(pointer.set).len() <= INLINE_TARGETS {
+    fn transfer(
+        &mut self,
+        b: &mut Builder,
+        pointer: Pointer,
+        op: Op,
+        ty: Type,
+        stored: Option<Value>,
+    ) -> Value {
+        if pointer.set.only().is_some_and(ObjectId::is_ordinary)
+            || self.targets(pointer.set).len() <= INLINE_TARGETS
+        {
             return self.transfer_inline(b, pointer, op, ty, stored);
         }
         let operands: Vec<Value> = [pointer.value].into_iter().chain(stored).collect();
@@ -88,7 +95,8 @@ impl<'a> Dispatcher<'a> {
         if !self.helpers.contains_key(&key) {
             let params = operands.iter().map(|&operand| b.ty(operand)).collect();
             let mut helper = Builder::new(Function::new("access".into(), params, result, b.loc));
-            let (pointer, stored) = (Pointer { value: helper.argument(0), ..pointer }, stored.map(|_| helper.argument(1)));
+            let (pointer, stored) =
+                (Pointer { value: helper.argument(0), ..pointer }, stored.map(|_| helper.argument(1)));
             let value = self.transfer_inline(&mut helper, pointer, op, ty, stored);
             helper.ret(stored.is_none().then_some(value));
             self.helpers.insert(key, self.memory.module.add_function(helper.finish()));
@@ -96,9 +104,18 @@ impl<'a> Dispatcher<'a> {
         b.emit(Op::Call(self.helpers[&key]), result, &operands)
     }
 
-    fn transfer_inline(&mut self, b: &mut Builder, pointer: Pointer, op: Op, ty: Type, stored: Option<Value>) -> Value {
+    fn transfer_inline(
+        &mut self,
+        b: &mut Builder,
+        pointer: Pointer,
+        op: Op,
+        ty: Type,
+        stored: Option<Value>,
+    ) -> Value {
         match (op, stored) {
-            (Op::Load(access), _) => self.branch(b, pointer, ty, |memory, b, place| memory.load(b, place, ty, access)),
+            (Op::Load(access), _) => {
+                self.branch(b, pointer, ty, |memory, b, place| memory.load(b, place, ty, access))
+            }
             (Op::Store(access), Some(value)) => self.branch(b, pointer, Type::VOID, |memory, b, place| {
                 memory.store(b, place, value, access);
                 Value::NONE
@@ -120,7 +137,10 @@ impl<'a> Dispatcher<'a> {
         let access = access.at_offset(step);
         let mut copy_piece = |b: &mut Builder, index: Value| {
             let encoding = self.encoding;
-            let at = |b: &mut Builder, pointer| Pointer { value: encoding.add(b, pointer, index, step), ..pointer };
+            let at = |b: &mut Builder, pointer| Pointer {
+                value: encoding.add(b, pointer, index, step),
+                ..pointer
+            };
             let value = match source {
                 Some(source) => {
                     let source = at(b, source);

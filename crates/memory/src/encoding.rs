@@ -56,7 +56,12 @@ pub(crate) struct Pointer {
 }
 
 impl Encoding {
-    pub fn choose(pointer_bits: u32, objects: &Objects, census: &Census, has_generic_pointers: bool) -> Encoding {
+    pub fn choose(
+        pointer_bits: u32,
+        objects: &Objects,
+        census: &Census,
+        has_generic_pointers: bool,
+    ) -> Encoding {
         let mut tags: Vec<u32> = (0..objects.count() as u32).map(|id| HIGH_TAGS + id).collect();
         tags[ObjectId::NULL.index()] = 0;
         let persistent = objects.iter().find(|(_, object)| object.persistent).map(|(id, _)| id);
@@ -70,11 +75,16 @@ impl Encoding {
     }
 
     /// Spaces that no pointer can cross are numbered apart, and kernels reuse numbers for their arguments.
-    fn number_escaping(&mut self, objects: &Objects, census: &Census, generic: bool, persistent: Option<ObjectId>) {
+    fn number_escaping(
+        &mut self,
+        objects: &Objects,
+        census: &Census,
+        generic: bool,
+        persistent: Option<ObjectId>,
+    ) {
         let class = |space: Space| if generic || persistent.is_some() { 0 } else { space as usize };
-        let escaping = || {
-            objects.iter().filter(|&(id, _)| census.usage[id.index()].escapes && Some(id) != persistent)
-        };
+        let escaping =
+            || objects.iter().filter(|&(id, _)| census.usage[id.index()].escapes && Some(id) != persistent);
         let mut shared = [0; 5];
         for (id, object) in escaping().filter(|(_, object)| object.kernel.is_none()) {
             shared[class(object.space)] += 1;
@@ -90,7 +100,8 @@ impl Encoding {
             highest[class] = highest[class].max(counts[kernel][class]);
         }
         // The persistent object has the top bit to itself, so its pointers do not depend on the shift.
-        let tag_bits = |highest: u32| (u32::BITS - highest.leading_zeros() + u32::from(persistent.is_some())).max(1);
+        let tag_bits =
+            |highest: u32| (u32::BITS - highest.leading_zeros() + u32::from(persistent.is_some())).max(1);
         for space in [Space::Private, Space::Global, Space::Constant, Space::Local, Space::Generic] {
             self.shifts[space as usize] = 32 - tag_bits(highest[class(space)]);
         }
@@ -117,12 +128,14 @@ impl Encoding {
             let object = &objects[id];
             let limit = self.limit(object.space);
             if self.tag_of(id) < HIGH_TAGS && object.size.is_some_and(|size| u64::from(size) >= limit) {
-                let message = format!("a pointer to this object is stored, which limits it to {limit} bytes here");
+                let message =
+                    format!("a pointer to this object is stored, which limits it to {limit} bytes here");
                 return Err(Diagnostic::error(object.loc, message).with_help("use --profile native"));
             }
             for pointer in object.stored_pointers.clone() {
                 let shift = self.shifts[objects[pointer.target].space as usize];
-                let bits = (u64::from(self.tag_of(pointer.target)) << shift).wrapping_add_signed(pointer.offset);
+                let bits =
+                    (u64::from(self.tag_of(pointer.target)) << shift).wrapping_add_signed(pointer.offset);
                 let range = pointer.at as usize..(pointer.at + self.integer.size(0)) as usize;
                 let bytes = objects[id].bytes.get_or_insert_default();
                 bytes.resize(bytes.len().max(range.end), 0);
@@ -145,7 +158,8 @@ impl Encoding {
             Form::Offset(object) => b.u32(self.tag_of(object)),
             Form::Tagged => b.extract(pointer.value, 1),
             Form::Encoded => {
-                let tag = b.binary_with(BinaryOp::LShr, pointer.value, self.shifts[pointer.space as usize].into());
+                let tag =
+                    b.binary_with(BinaryOp::LShr, pointer.value, self.shifts[pointer.space as usize].into());
                 b.resize(tag, Type::I32, false)
             }
         }
@@ -212,12 +226,18 @@ impl Encoding {
         });
         let (left_tag, right_tag) = (self.tag(b, left), self.tag(b, right));
         let same_object = b.compare(Compare::Eq, left_tag, right_tag);
-        let (by_offset, by_tag) = (b.compare(op, left_offset, right_offset), b.compare(op, left_tag, right_tag));
+        let (by_offset, by_tag) =
+            (b.compare(op, left_offset, right_offset), b.compare(op, left_tag, right_tag));
         b.select(same_object, by_offset, by_tag)
     }
 
     /// Whether `pointer` points into one of `objects`.
-    pub fn is_among(&self, b: &mut Builder, pointer: Pointer, objects: impl Iterator<Item = ObjectId>) -> Value {
+    pub fn is_among(
+        &self,
+        b: &mut Builder,
+        pointer: Pointer,
+        objects: impl Iterator<Item = ObjectId>,
+    ) -> Value {
         let tag = self.tag(b, pointer);
         let none = b.bool(false);
         objects.fold(none, |found, object| {

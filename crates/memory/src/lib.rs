@@ -24,7 +24,7 @@ mod sets;
 pub use census::Usage;
 pub use object::{Object, ObjectId, Objects, Storage, StoredPointer};
 
-use spiracl_ir::{Builder, FunctionId, GlobalId, Module, Type, Value};
+use spiracl_ir::{Builder, GlobalId, Module, Type, Value};
 use spiracl_source::Diagnostic;
 
 /// What the target can do, and where it has put the module's variables.
@@ -61,10 +61,15 @@ pub struct Lowered {
 /// take no parameters: a pointer-typed `Op::Bound(n)` is the start of object n.
 ///
 /// Adds the private variables to `objects`, and writes stored pointers into each object's bytes.
-pub fn lower(module: &mut Module, objects: &mut Objects, target: &mut dyn Target) -> Result<Lowered, Diagnostic> {
+pub fn lower(
+    module: &mut Module,
+    objects: &mut Objects,
+    target: &mut dyn Target,
+) -> Result<Lowered, Diagnostic> {
     let analysis = analysis::analyse(module, objects, target);
     let census = census::take(module, objects, &analysis, target);
-    let encoding = encoding::Encoding::choose(module.pointer_bits, objects, &census, analysis.has_generic_pointers);
+    let encoding =
+        encoding::Encoding::choose(module.pointer_bits, objects, &census, analysis.has_generic_pointers);
     encoding.write_stored_pointers(objects)?;
     let offset_limits = census.kernels.iter().map(|kernel| encoding.offset_limit(kernel)).collect();
     let arrays = rewrite::rewrite(module, objects, &analysis, &census, &encoding, target)?;

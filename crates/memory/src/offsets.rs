@@ -38,7 +38,9 @@ fn low_bits_within(function: &Function, value: Value, depth: u32) -> LowBits {
             LowBits { count: left.count.min(right.count), bits: left.bits.wrapping_add(addend) }
         }
         Op::Binary(BinaryOp::Mul) => zeros(operand(0).zeros() + operand(1).zeros()),
-        Op::Binary(BinaryOp::Shl) => zeros(operand(0).zeros() + function.bits(operands[1]).unwrap_or(0).min(32) as u32),
+        Op::Binary(BinaryOp::Shl) => {
+            zeros(operand(0).zeros() + function.bits(operands[1]).unwrap_or(0).min(32) as u32)
+        }
         Op::Binary(BinaryOp::And) => zeros(operand(0).zeros().max(operand(1).zeros())),
         Op::Cast(CastOp::Trunc | CastOp::SExt | CastOp::ZExt) => {
             let inner = operand(0);

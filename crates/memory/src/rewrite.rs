@@ -30,12 +30,14 @@ pub(crate) fn rewrite(
     let mut ids = vec![FunctionId(0); analysis.instances.len()];
     let old_functions = std::mem::take(&mut module.functions);
     for &index in &order {
-        ids[index] = module.add_function(old_functions[analysis.instances[index].context.function.index()].declaration());
+        ids[index] = module
+            .add_function(old_functions[analysis.instances[index].context.function.index()].declaration());
     }
     for (kernel, &entry) in module.kernels.iter_mut().zip(&analysis.entries) {
         kernel.function = ids[entry];
     }
-    let memory = Memory { module, objects, census, target, arrays: Vec::new(), array_ids: FxHashMap::default() };
+    let memory =
+        Memory { module, objects, census, target, arrays: Vec::new(), array_ids: FxHashMap::default() };
     let mut dispatcher =
         Dispatcher { memory, sets: &analysis.sets, encoding, kernel: None, helpers: FxHashMap::default() };
     for &index in &order {
@@ -44,11 +46,13 @@ pub(crate) fn rewrite(
         dispatcher.kernel = instance.context.kernel;
         let function = if analysis.summaries[instance.context.function.index()].needs_rewrite {
             let rewriter = Rewriter::new(old);
-            Lowering { dispatcher: &mut dispatcher, analysis, instance, ids: &ids, rewriter, calls: 0 }.run()?
+            Lowering { dispatcher: &mut dispatcher, analysis, instance, ids: &ids, rewriter, calls: 0 }
+                .run()?
         } else {
             let mut callees = instance.callees.iter().map(|&callee| ids[callee]);
             let mut function = old.clone();
-            let retarget = |op| if let Op::Call(old) = op { Op::Call(callees.next().unwrap_or(old)) } else { op };
+            let retarget =
+                |op| if let Op::Call(old) = op { Op::Call(callees.next().unwrap_or(old)) } else { op };
             function.renumber(retarget, |global| global);
             function
         };
@@ -80,8 +84,8 @@ impl Lowering<'_, '_> {
         self.constants(&mut b);
         for (at, inst) in old.iter() {
             (b.loc, b.math) = (inst.loc, inst.math);
-            let involves_pointer =
-                is_replaced(inst.ty.scalar) || old.operands(inst).iter().any(|&operand| old.ty(operand).is_pointer());
+            let involves_pointer = is_replaced(inst.ty.scalar)
+                || old.operands(inst).iter().any(|&operand| old.ty(operand).is_pointer());
             if let Op::Call(_) = inst.op {
                 let value = self.call(&mut b, at);
                 self.rewriter.set(at, value);
@@ -104,7 +108,11 @@ impl Lowering<'_, '_> {
 
     fn new_type(&self, ty: Type, set: Set) -> Type {
         let encoding = self.dispatcher.encoding;
-        if ty.is_pointer() { encoding.type_of(self.form(set)) } else { memory_type(ty, encoding.integer.lane_bits()) }
+        if ty.is_pointer() {
+            encoding.type_of(self.form(set))
+        } else {
+            memory_type(ty, encoding.integer.lane_bits())
+        }
     }
 
     fn constants(&mut self, b: &mut Builder) {
@@ -142,7 +150,8 @@ impl Lowering<'_, '_> {
         let callee = &self.analysis.instances[index];
         self.calls += 1;
         let arguments = old.operands(&old[at]).iter().zip(&callee.context.params);
-        let arguments: Values = arguments.map(|(&argument, &set)| self.value_as(b, argument, self.form(set))).collect();
+        let arguments: Values =
+            arguments.map(|(&argument, &set)| self.value_as(b, argument, self.form(set))).collect();
         b.emit(Op::Call(self.ids[index]), self.new_type(old[at].ty, callee.result), &arguments)
     }
 
@@ -165,7 +174,8 @@ impl Lowering<'_, '_> {
                 encoding.compare(b, op, left, right)
             }
             Op::Select => {
-                let operands: Values = operands.iter().map(|&operand| self.value_as(b, operand, form)).collect();
+                let operands: Values =
+                    operands.iter().map(|&operand| self.value_as(b, operand, form)).collect();
                 b.emit(Op::Select, ty, &operands)
             }
             Op::Load(access) => {
@@ -173,12 +183,14 @@ impl Lowering<'_, '_> {
                 self.dispatcher.load(b, pointer, ty, access)
             }
             Op::Store(access) => {
-                let (pointer, value) = (self.pointer(b, operands[0]), self.value_as(b, operands[1], Form::Encoded));
+                let (pointer, value) =
+                    (self.pointer(b, operands[0]), self.value_as(b, operands[1], Form::Encoded));
                 self.dispatcher.store(b, pointer, value, access);
                 Value::NONE
             }
             Op::Copy { size, access } | Op::Zero { size, access } => {
-                let (to, source) = (self.pointer(b, operands[0]), operands.get(1).map(|&from| self.pointer(b, from)));
+                let (to, source) =
+                    (self.pointer(b, operands[0]), operands.get(1).map(|&from| self.pointer(b, from)));
                 self.dispatcher.copy(b, to, source, size, access);
                 Value::NONE
             }
@@ -220,13 +232,16 @@ impl Lowering<'_, '_> {
     fn space_cast(&mut self, b: &mut Builder, source: Value, at: Value) -> Value {
         let (encoding, objects) = (self.dispatcher.encoding, self.dispatcher.memory.objects);
         let pointer = self.pointer(b, source);
-        let (form, space) = (self.form(self.set(at)), self.rewriter.old[at].ty.space().unwrap_or(Space::Generic));
+        let (form, space) =
+            (self.form(self.set(at)), self.rewriter.old[at].ty.space().unwrap_or(Space::Generic));
         let targets = self.dispatcher.targets(pointer.set);
-        let (kept, dropped): (Vec<ObjectId>, Vec<ObjectId>) =
-            targets.iter().partition(|&&object| pointer.space != Space::Generic || objects[object].is_in(space));
+        let (kept, dropped): (Vec<ObjectId>, Vec<ObjectId>) = targets
+            .iter()
+            .partition(|&&object| pointer.space != Space::Generic || objects[object].is_in(space));
         let converted = encoding.convert(b, pointer, form);
         // Device memory has no tag to test for.
-        let (tested, keep_if_among) = if dropped.contains(&ObjectId::DEVICE) { (kept, true) } else { (dropped, false) };
+        let (tested, keep_if_among) =
+            if dropped.contains(&ObjectId::DEVICE) { (kept, true) } else { (dropped, false) };
         let among = encoding.is_among(b, pointer, tested.into_iter());
         let null = b.zero(encoding.type_of(form));
         if keep_if_among { b.select(among, converted, null) } else { b.select(among, null, converted) }
