@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use crate::corpus::Corpus;
 use crate::fetch::judges::Judges;
-use crate::fetch::packages;
+use crate::fetch::{packages, peers};
 use crate::shell::{self, Run};
 use crate::{PROFILES, jobs};
 
@@ -76,6 +76,8 @@ impl Test {
     fn run_suite(&self, suite: Suite, judges: &Judges, compiler: &Path) -> Result<()> {
         match suite {
             Suite::Rust => {
+                // It judges the preprocessor and the front end.
+                peers::clang()?;
                 let mut command = cargo_test();
                 judges.equip(&mut command)?;
                 command.args(["--no-fail-fast", "--", "--quiet"]).run()

@@ -5,6 +5,8 @@
 
 mod commands;
 mod compile;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod startup;
 mod terminal;
 
 use std::process::ExitCode;
@@ -17,7 +19,11 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     match words.first().and_then(|word| word.to_str()) {
         Some(name) if commands::exists(name) => commands::main(),
-        _ => compile::main(words),
+        _ => {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            startup::use_huge_pages();
+            compile::main(words)
+        }
     }
 }
 
