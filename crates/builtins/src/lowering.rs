@@ -67,7 +67,7 @@ pub enum Primitive {
     Exp2,
     Exp10,
     Floor,
-    /// Fused or not, as the device likes.
+    /// The instruction meant for `fma`, which some devices do not fuse.
     Fma,
     Ldexp,
     Log,
@@ -76,6 +76,8 @@ pub enum Primitive {
     /// The larger operand, or the one that is not NaN.
     Max,
     Min,
+    /// Fused or not, whichever is faster.
+    MulAdd,
     /// For a base that is not negative.
     Powr,
     Recip,

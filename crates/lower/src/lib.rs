@@ -1,1 +1,106 @@
-//! Replaces builtin calls in spiracl's IR with instructions and library code.
+//! Replaces calls of builtins with instructions and with calls of library functions.
+//!
+//! Each function that has any is rebuilt once. Library functions join the module as they are first
+//! called, and are lowered in their turn. The pass runs before memory lowering, so it uses ordinary
+//! pointers and vectors of any width. Only image builtins remain afterwards.
+//!
+//! The modules here expand each class of builtin into plain IR, which any target can take. What needs
+//! a target's own instruction goes through `spirv`, the only module that writes `Op::Raw`.
+
+mod arithmetic;
+mod atomics;
+mod convert;
+mod geometric;
+mod math;
+mod memory;
+mod printf;
+mod relational;
+mod site;
+mod spirv;
+mod synchronize;
+mod work_group;
+mod work_item;
+
+use spiracl_builtins::{Class, Lowering};
+use spiracl_ir::{BinaryOp, CastOp, Library, Module, Op, Overload, Rewriter, Value};
+use spiracl_options::Options;
+use spiracl_source::Diagnostic;
+
+use site::{Context, Site};
+
+/// Lowers every builtin but the image ones, `printf`, and users' float division.
+pub fn lower_builtins(
+    module: &mut Module,
+    library: &mut dyn Library,
+    options: &Options,
+) -> Result<(), Diagnostic> {
+    let mut context = Context::new(module, library, options);
+    let mut next = 0;
+    while let Some(function) = context.module.functions.get_mut(next) {
+        let from_library = function.from_library;
+        if function.insts().iter().any(|inst| is_lowered(inst.op, from_library)) {
+            let old = std::mem::replace(function, function.declaration());
+            let new = Rewriter::rebuild(&old, |rewriter, builder, _, inst| {
+                is_lowered(inst.op, from_library).then(|| {
+                    let args = rewriter.operands(builder, inst);
+                    let mut site = Site::new(builder, &mut context, inst.ty);
+                    match inst.op {
+                        Op::Builtin(overload) => site.builtin(overload, &args),
+                        Op::Printf => site.printf(&args),
+                        _ => site.divide(args[0], args[1]),
+                    }
+                })
+            });
+            context.module.functions[next] = new;
+            context.take_error()?;
+        }
+        next += 1;
+    }
+    Ok(())
+}
+
+fn is_lowered(op: Op, in_library: bool) -> bool {
+    match op {
+        Op::Builtin(overload) => overload.class() != Class::Image,
+        Op::Binary(BinaryOp::FDiv) => !in_library,
+        _ => op == Op::Printf,
+    }
+}
+
+impl Site<'_, '_> {
+    /// The value of a call, or `Value::NONE` if it has none.
+    fn builtin(&mut self, overload: Overload, args: &[Value]) -> Value {
+        match overload.lowering() {
+            Lowering::Library => self.library_builtin(overload, args),
+            Lowering::Accurate(primitive) => self.accurate(overload, primitive, args),
+            Lowering::Hardware(primitive) => self.hardware(primitive, args),
+            Lowering::WorkItem(query) => self.work_item(query, args),
+            Lowering::Arithmetic(op) => self.arithmetic(op, overload.scalar(), args),
+            Lowering::Geometric(op) => self.geometric(op, args),
+            Lowering::Relational(op) => self.relational(op, args),
+            Lowering::Dot { packed_signs, saturate } => {
+                self.integer_dot(overload, packed_signs, saturate, args)
+            }
+            Lowering::Convert => self.convert(args[0], overload.conversion().expect("it is a conversion")),
+            Lowering::Load(layout) => self.vector_load(layout, args[0], args[1]),
+            Lowering::Store(layout) => self.vector_store(layout, overload.conversion(), args),
+            Lowering::Shuffle => self.shuffle(args),
+            Lowering::Barrier(group) => self.barrier(group, args),
+            Lowering::Fence(fence) => self.fence(fence, args),
+            Lowering::AsyncCopy => self.async_copy(overload, args),
+            Lowering::WaitForCopies => self.wait_for_copies(),
+            Lowering::Prefetch => Value::NONE,
+            Lowering::LegacyAtomic(op) => self.legacy_atomic(op, overload.scalar(), args),
+            Lowering::Atomic(op) => self.c11_atomic(op, overload.scalar(), args),
+            Lowering::ToSpace(_) => self.b.cast(CastOp::SpaceCast, args[0], self.result),
+            Lowering::GetFence => self.get_fence(args[0]),
+            Lowering::WorkGroup(op) => self.work_group(op, overload.scalar(), args),
+            Lowering::SubGroup(op) => self.sub_group(op, overload.scalar(), args),
+            Lowering::Ballot(op) => self.ballot(op, args),
+            Lowering::Printf => self.printf(args),
+            Lowering::Image(_) | Lowering::Unsupported => {
+                self.fail(format!("`{}` is not supported on this target", overload.name()))
+            }
+        }
+    }
+}

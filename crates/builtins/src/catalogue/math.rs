@@ -55,7 +55,7 @@ pub const MATH: &[Row] = &[
     row("log1p", FLOATS, T, &[T], Library),
     row("log2", FLOATS, T, &[T], Accurate(Log2)),
     row("logb", FLOATS, T, &[T], Library),
-    row("mad", FLOATS, T, &[T, T, T], Hardware(Fma)),
+    row("mad", FLOATS, T, &[T, T, T], Hardware(MulAdd)),
     row("maxmag", FLOATS, T, &[T, T], Library),
     row("minmag", FLOATS, T, &[T, T], Library),
     row("modf", FLOATS, T, &[T, OUT_T], Library),

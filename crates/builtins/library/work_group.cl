@@ -1,0 +1,53 @@
+// Work-group collectives. `id` is the linear local id. Each function ends with a barrier, after which
+// the next may reuse `scratch`.
+
+enum { __COMBINE_ADD, __COMBINE_MIN, __COMBINE_MAX };
+enum { __REDUCE, __INCLUSIVE_SCAN, __EXCLUSIVE_SCAN };
+enum { __LOCAL_FENCE = 1 };
+
+gentype __work_group_broadcast(gentype x, local gentype *scratch, uint id, uint source) {
+    if (id == source) *scratch = x;
+    barrier(__LOCAL_FENCE);
+    gentype result = *scratch;
+    barrier(__LOCAL_FENCE);
+    return result;
+}
+
+// Gives `verdict` if any work-item is decisive, and otherwise its negation.
+int __work_group_vote(int decisive, int verdict, local int *scratch, uint id) {
+    if (id == 0) *scratch = !verdict;
+    barrier(__LOCAL_FENCE);
+    if (decisive) atomic_xchg(scratch, verdict);
+    barrier(__LOCAL_FENCE);
+    int result = *scratch;
+    barrier(__LOCAL_FENCE);
+    return result;
+}
+
+gentype __combine(gentype x, gentype y, uint combine) {
+    return combine == __COMBINE_ADD ? (gentype)(x + y) : combine == __COMBINE_MIN ? min(x, y) : max(x, y);
+}
+
+// Takes `slots` work-items at a time, so that any size of group fits. Within a turn, each step adds
+// the sum that ends twice as far back as the last.
+gentype __work_group_scan(gentype x, gentype identity, local gentype *scratch, uint slots, uint id, uint size,
+                          uint kind, uint combine) {
+    gentype carry = identity, result = identity;
+    for (uint first = 0; first < size; first += slots) {
+        uint count = min(size - first, slots), slot = id - first;
+        bool takes_part = slot < count;
+        gentype sum = slot == 0 ? __combine(carry, x, combine) : x;
+        if (takes_part) scratch[slot] = sum;
+        barrier(__LOCAL_FENCE);
+        for (uint reach = 1; reach < count; reach *= 2) {
+            if (takes_part && slot >= reach) sum = __combine(scratch[slot - reach], sum, combine);
+            barrier(__LOCAL_FENCE);
+            if (takes_part) scratch[slot] = sum;
+            barrier(__LOCAL_FENCE);
+        }
+        if (takes_part) result = kind == __INCLUSIVE_SCAN ? sum : slot == 0 ? carry : scratch[slot - 1];
+        carry = scratch[count - 1];
+        barrier(__LOCAL_FENCE);
+    }
+    return kind == __REDUCE ? carry : result;
+}
