@@ -1,0 +1,3 @@
+fn main() -> anyhow::Result<()> {
+    Ok(std::fs::write(spiracl_accuracy::coefficients::PATH, spiracl_accuracy::coefficients::generate()?)?)
+}

@@ -1,0 +1,182 @@
+// Division, square roots and fma, from operations that Vulkan makes exact and rough float seeds.
+//
+// `mad` may or may not be fused, so a product is relied on to be exact only when its factors are short.
+
+// x rounded to `count` significant bits. The product of two such numbers is exact if both counts fit.
+gentype __leading_bits(gentype x, int count) {
+    ugentype half_unit = (ugentype)1 << (__FRACTION_BITS - count);
+    return as_gentype((as_ugentype(x) + half_unit) & -2 * half_unit);
+}
+
+gentype __leading_half(gentype x) { return __leading_bits(x, (__FRACTION_BITS + 1) / 2); }
+
+// a * b - product exactly, where the product is a * b rounded (Dekker).
+gentype __product_error(gentype a, gentype b, gentype product) {
+    if (__FUSED_FMA) return native_fma(a, b, -product);
+    gentype a_head = __leading_half(a), a_tail = a - a_head;
+    gentype b_head = __leading_half(b), b_tail = b - b_head;
+    return mad(a_tail, b_tail, mad(a_tail, b_head, mad(a_head, b_tail, mad(a_head, b_head, -product))));
+}
+
+// a + b - sum exactly, where the sum is a + b rounded (Knuth).
+gentype __sum_error(gentype a, gentype b, gentype sum) {
+    gentype b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
+// c - a * b with one rounding, where the two nearly cancel.
+gentype __residual(gentype c, gentype a, gentype b) {
+    if (__FUSED_FMA) return native_fma(-a, b, c);
+    gentype product = a * b;
+    return (c - product) - __product_error(a, b, product);
+}
+
+// 1 / x to 2.5 ulp, for |x| within 2^-126 to 2^126.
+gentype __rough_reciprocal(gentype x) {
+    gentype seed = 1.0f / (float)x;
+    if (sizeof(gentype) == 4) return seed;
+    gentype error = mad(-x, seed, 1);
+    return mad(seed, mad(error, error, error), seed);
+}
+
+// a / b to 1.5 ulp (half an ulp if mad fuses), for a finite quotient and b as above.
+gentype __quotient(gentype a, gentype b) {
+    gentype inverse = __rough_reciprocal(b), q = a * inverse;
+    return mad(mad(-b, q, a), inverse, q);
+}
+
+gentype __reciprocal(gentype x) { return __quotient((gentype)1, x); }
+
+// Whether x is so far inside the range that no step of a division overflows or underflows.
+bool __is_moderate(gentype x) {
+    gentype bound = sizeof(gentype) == 4 ? 0x1p40f : 0x1p120f;
+    ugentype low = as_ugentype(1 / bound);
+    return __magnitude(x) - low < as_ugentype(bound) - low;
+}
+
+// Correctly rounded: the exact remainder says whether a neighbour of the quotient is nearer.
+gentype __rounded_divide(gentype x, gentype y) {
+    bool extreme = !(__is_moderate(x) && __is_moderate(y));
+    gentype a = fabs(x), b = fabs(y);
+    if (extreme) {
+        if (!(__is_ordinary(x) && __is_ordinary(y))) {
+            bool huge = isinf(x) || __is_zero(y), tiny = __is_zero(x) || isinf(y);
+            if (isnan(x) || isnan(y) || huge == tiny) return __NAN;
+            return __times_sign(__times_sign((gentype)(huge ? __INFINITY : 0), x), y);
+        }
+        a = __mantissa(x);
+        b = __mantissa(y);
+    }
+    gentype q = __quotient(a, b), rest = __residual(a, q, b);
+    gentype next = as_gentype(as_igentype(q) + (rest > 0 ? 1 : -1)), step = (next - q) * b;
+    if (2 * fabs(rest) > fabs(step)) {
+        q = next;
+        rest -= step;
+    }
+    if (extreme) q = __round_scaled(q, (rest > 0) - (rest < 0), __exponent(x) - __exponent(y));
+    return __times_sign(__times_sign(q, x), y);
+}
+
+double __divide(double x, double y) { return __rounded_divide(x, y); }
+
+float __divide(float x, float y) {
+    if (__CORRECTLY_ROUNDED) return __rounded_divide(x, y);
+    if (__RELAXED_MATH) return x / y;
+    // Brings the divisor into the range where the hardware is accurate.
+    float factor = fabs(y) > 0x1p126f ? 0.25f : 1.0f;
+    if (!__FLUSH_DENORMALS && fabs(y) < 0x1p-126f) factor = 0x1p24f;
+    return (x * factor) / (y * factor);
+}
+
+// A positive x is this number in [1, 4) times 4^(__exponent(x) >> 1).
+gentype __root_mantissa(gentype x) { return __times_power_of_two(__mantissa(x), __exponent(x) & 1); }
+
+// 1 / sqrt(m) for m in [1, 4). The seed's square is exact in double.
+gentype __reduced_rsqrt(gentype m) {
+    gentype seed = native_rsqrt((float)m);
+    if (sizeof(gentype) == 4) return seed;
+    gentype error = mad(-m, seed * seed, 1);
+    return mad(seed * error, mad(error, 0.375f, 0.5f), seed);
+}
+
+// Correctly rounded, for a positive x: m lies between (root - ulp/2)^2 and (root + ulp/2)^2.
+gentype __rounded_sqrt(gentype x) {
+    gentype m = __root_mantissa(x), inverse = __reduced_rsqrt(m), root = m * inverse;
+    root = max(mad(mad(-root, root, m), 0.5f * inverse, root), (gentype)1);
+    gentype rest = __residual(m, root, root), bound = __times_power_of_two(root, -__FRACTION_BITS);
+    root = as_gentype(as_igentype(root) + (rest > bound) - (rest <= -bound));
+    return __times_power_of_two(root, __exponent(x) >> 1);
+}
+
+// Whether the hardware's float rsqrt takes x as a positive number.
+bool __is_positive_normal(float x) { return as_uint(x) - 0x00800000 < 0x7f000000; }
+
+// sqrt of what is not a positive number. Only a denormal that is being flushed has zero's exponent.
+gentype __sqrt_of_special(gentype x) {
+    if (__magnitude(x) >> __FRACTION_BITS == 0 && (__is_zero(x) || (__FLUSH_DENORMALS && sizeof(gentype) == 4)))
+        return __times_sign((gentype)0, x);
+    return __is_negative(x) ? __NAN : x;
+}
+
+double __sqrt(double x) { return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x); }
+
+// Vulkan's own sqrt may be 4.5 ulp out, so this takes one Newton step from rsqrt.
+float __sqrt(float x) {
+    if (__CORRECTLY_ROUNDED) return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x);
+    if (!__FLUSH_DENORMALS && as_uint(x) - 1 < 0x007fffff) return __rounded_sqrt(x);
+    float inverse = native_rsqrt(x), root = x * inverse;
+    root = mad(root, mad(-root, 0.5f * inverse, 0.5f), root);
+    return __is_positive_normal(x) ? root : __sqrt_of_special(x);
+}
+
+gentype __rsqrt(gentype x) {
+    gentype inverse;
+    bool positive;
+    if (sizeof(gentype) == 4 && __FLUSH_DENORMALS) {
+        inverse = native_rsqrt((float)x);
+        positive = __is_positive_normal((float)x);
+    } else {
+        inverse = __times_power_of_two(__reduced_rsqrt(__root_mantissa(x)), -(__exponent(x) >> 1));
+        positive = __is_positive(x);
+    }
+    if (__FINITE_MATH) return inverse;
+    // Zero and infinity swap.
+    gentype root = __sqrt_of_special(x);
+    return positive ? inverse : isnan(root) ? root : as_gentype(as_igentype(root) ^ as_igentype((gentype)__INFINITY));
+}
+
+// a + b rounded to odd, which a second and coarser rounding treats as it would the exact sum.
+gentype __sum_to_odd(gentype a, gentype b) {
+    gentype sum = a + b, error = __sum_error(a, b, sum);
+    igentype toward_zero = as_igentype(sum) - __is_negative(__times_sign(error, sum));
+    return error == 0 ? sum : as_gentype(toward_zero | 1);
+}
+
+// Boldo and Melquiond's algorithm on the mantissas. An addend far below the product only breaks ties.
+gentype __emulated_fma(gentype x, gentype y, gentype z) {
+    if (!(__is_ordinary(x) && __is_ordinary(y))) {
+        bool zero_product = isfinite(x) && isfinite(y);
+        if (zero_product && !__is_zero(z)) return z;
+        gentype a = __is_ordinary(x) ? __copysign((gentype)1, x) : x;
+        gentype b = __is_ordinary(y) ? __copysign((gentype)1, y) : y;
+        return a * b + z;
+    }
+    int exponent = __exponent(x) + __exponent(y), gap = __exponent(z) - exponent;
+    if (!isfinite(z) || (!__is_zero(z) && gap > __FRACTION_BITS + 4)) return z;
+    gentype a = __times_sign(__mantissa(x), x), b = __times_sign(__mantissa(y), y);
+    gentype c = __times_power_of_two(__times_sign(__mantissa(z), z), max(gap, -2 * __FRACTION_BITS - 6));
+    if (__is_zero(z)) c = 0;
+    gentype product = a * b, head = product + c;
+    gentype tail = __sum_to_odd(__sum_error(product, c, head), __product_error(a, b, product));
+    gentype sum = head + tail, error = __times_sign(__sum_error(head, tail, sum), sum);
+    return sum == 0 ? 0 : __round_scaled(sum, (error > 0) - (error < 0), exponent);
+}
+
+// Most devices fuse, and each treats all exact Fma instructions alike, so one of them is tried on a
+// value that no compiler can fold. It depends on no argument: a kernel tries it once.
+gentype __fma(gentype x, gentype y, gentype z) {
+    if (__FUSED_FMA) return native_fma(x, y, z);
+    gentype probe = as_gentype(as_ugentype((gentype)1) + 1 + ((uint)get_local_id(0) & 2));
+    if (native_fma(probe, probe, -(probe * probe)) > 0) return native_fma(x, y, z);
+    return __emulated_fma(x, y, z);
+}

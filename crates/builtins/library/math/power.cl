@@ -1,0 +1,87 @@
+// Powers and roots. x^y is 2^(y log2 x), and the logarithm's error is magnified by up to the range of
+// exponents, so it is kept as a short head and a tail. Products of heads are exact without a fused mad.
+
+// |x|^(y_head + y_tail) for an ordinary x and a head of half the type's bits, at most 2^70.
+gentype __precise_power(gentype x, gentype y_head, gentype y_tail) {
+    // log(1 + f) = 2 atanh(s) + 2 atanh(d), where s is f / (2 + f) cut so short that its cube is exact.
+    gentype e, f = __log_reduce(x, &e), f_head = __leading_half(f);
+    gentype s = __leading_bits((gentype)((float)f / (float)(2 + f)), (__FRACTION_BITS + 1) / 3);
+    gentype d = mad(s, f_head - f, mad(-s, f_head, f - 2 * s)) * __rough_reciprocal(mad(-f, s, 2 + f));
+    gentype z = s * s, cube = z * s, rest = mad(cube * z, __pow_series(z), d * mad(d, d, 3));
+
+    // 3s + s^3 + rest is 3/2 of log(1 + f).
+    gentype sum_head = __leading_half(mad(s, 3, cube) + rest), sum_tail = (mad(s, 3, -sum_head) + cube) + rest;
+    gentype factor = (gentype)__POW_FACTOR, reduced_head = sum_head * __leading_half(factor);
+    gentype reduced_tail = mad(sum_tail, factor, sum_head * __pow_factor_tail(x));
+    gentype log_head = __leading_half(e + reduced_head), log_tail = ((e - log_head) + reduced_head) + reduced_tail;
+
+    gentype head = y_head * log_head, tail = mad(y_tail, log_head, (y_head + y_tail) * log_tail);
+    gentype shifted = __shifted(clamp(head + tail, (gentype)(-1.5f * __BIAS), (gentype)(1.5f * __BIAS)), (gentype)1);
+    gentype r = clamp((head - __unshifted(shifted)) + tail, (gentype)-1, (gentype)1);
+    return __reduced_exp(r * (gentype)__LN2, __shifted_integer(shifted));
+}
+
+// |x|^y for y = y_head + y_tail, which is not zero. It is meaningless if x is NaN.
+gentype __magnitude_power(gentype x, gentype y, gentype y_head, gentype y_tail) {
+    gentype result = __RELAXED_MATH && sizeof(gentype) == 4
+        ? native_exp2((float)y * native_log2(fabs((float)x)))
+        : __precise_power(x, y_head, y_tail);
+    if (__FINITE_MATH) return __is_zero(x) ? 0 : result;
+    gentype limit = __is_zero(x) == __is_negative(y) ? __INFINITY : 0;
+    return __is_zero(x) || isinf(x) ? limit : result;
+}
+
+// Beyond 2^70, y gives what an infinite y does.
+gentype __real_power(gentype x, gentype y) {
+    gentype bounded = clamp(y, (gentype)-0x1p70f, (gentype)0x1p70f), head = __leading_half(bounded);
+    return __magnitude_power(x, y, head, bounded - head);
+}
+
+gentype __pow(gentype x, gentype y) {
+    gentype result = __real_power(x, y), half_y = 0.5f * y;
+    bool whole = trunc(y) == y, odd = whole && trunc(half_y) != half_y;
+    if (odd) result = __times_sign(result, x);
+    if (__FINITE_MATH) return y == 0 ? 1 : result;
+    bool invalid = isnan(x) || isnan(y) || (!whole && __is_positive(-x));
+    return (y == 0 && !isnan(y)) || as_igentype(x) == as_igentype((gentype)1) ? 1 : invalid ? __NAN : result;
+}
+
+gentype __powr(gentype x, gentype y) {
+    gentype result = __real_power(x, y);
+    if (__FINITE_MATH) return result;
+    bool invalid = isnan(x) || isnan(y) || (__is_negative(x) && !__is_zero(x))
+        || (__is_zero(y) && !__is_ordinary(x)) || (x == 1 && isinf(y));
+    return invalid ? __NAN : result;
+}
+
+// A float holds too few bits for n, so its low byte joins the tail.
+gentype __pown(gentype x, int n) {
+    gentype y = n, head = __leading_half(y);
+    gentype result = __unless_nan(x, __magnitude_power(x, y, head, ((gentype)(n & ~255) - head) + (n & 255)));
+    return n == 0 ? 1 : n & 1 ? __copysign(result, x) : result;
+}
+
+gentype __rootn(gentype x, int n) {
+    gentype y = __rough_reciprocal((gentype)n), head = __leading_half(y);
+    gentype result = __unless_nan(x, __magnitude_power(x, y, head, mad(-head, n, 1) * y));
+    return n & 1 ? __copysign(result, x) : n == 0 || (__is_negative(x) && !__is_zero(x)) ? __NAN : result;
+}
+
+// Newton steps on m in [1, 8), each of which gains as many bits as the hardware's m^(-1/3) has.
+gentype __cbrt(gentype x) {
+    int exponent = __exponent(x), third = (int)((uint)(exponent + 1200) * 43691 >> 17) - 400;
+    gentype m = __times_power_of_two(__mantissa(x), exponent - 3 * third);
+    gentype inverse = native_exp2(native_log2((float)m) * -0.33333334f), square = inverse * inverse;
+    gentype root = m * square, slope = square * 0.33333334f;
+    root = mad(mad(-root * root, root, m), slope, root);
+    if (sizeof(gentype) == 8) root = mad(mad(-root * root, root, m), slope, root);
+    return __is_ordinary(x) ? __times_sign(__times_power_of_two(root, third), x) : x;
+}
+
+gentype __hypot(gentype x, gentype y) {
+    int field = (int)(max(__magnitude(x), __magnitude(y)) >> __FRACTION_BITS);
+    int exponent = clamp(field - __BIAS, 1 - __BIAS, __BIAS - 1);
+    gentype a = __times_power_of_two(x, -exponent), b = __times_power_of_two(y, -exponent);
+    gentype result = __times_power_of_two(__sqrt(mad(a, a, b * b)), exponent);
+    return !__FINITE_MATH && (isinf(x) || isinf(y)) ? __INFINITY : result;
+}

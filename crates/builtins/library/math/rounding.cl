@@ -1,0 +1,47 @@
+// Rounding to integers, and choosing between two numbers. All are exact.
+
+gentype __round(gentype x) {
+    gentype whole = trunc(x);
+    return __copysign(fabs(whole) + (fabs(x - whole) >= 0.5f ? 1.0f : 0.0f), x);
+}
+
+gentype __modf(gentype x, gentype *whole) {
+    *whole = trunc(x);
+    return __copysign(isinf(x) ? 0 : x - *whole, x);
+}
+
+// Written for half too: the bound below 1 belongs to the type.
+gentype __fract(gentype x, gentype *whole) {
+    *whole = floor(x);
+    gentype part = min(x - *whole, as_gentype((igentype)(as_igentype((gentype)1) - 1)));
+    if (__FINITE_MATH) return part;
+    gentype zero = as_gentype((igentype)(as_igentype(x) & ~((ugentype)-1 >> 1)));
+    return isnan(x) ? x : isinf(x) || x == 0 ? zero : part;
+}
+
+gentype __fmax(gentype x, gentype y) {
+    if (__FINITE_MATH) return max(x, y);
+    return isnan(x) ? y : isnan(y) ? x : max(x, y);
+}
+
+gentype __fmin(gentype x, gentype y) {
+    if (__FINITE_MATH) return min(x, y);
+    return isnan(x) ? y : isnan(y) ? x : min(x, y);
+}
+
+gentype __fdim(gentype x, gentype y) {
+    gentype excess = x > y ? x - y : 0;
+    if (__FINITE_MATH) return excess;
+    return isnan(x) || isnan(y) ? (gentype)__NAN : excess;
+}
+
+gentype __maxmag(gentype x, gentype y) {
+    igentype a = __magnitude(x), b = __magnitude(y);
+    return isnan(x) ? y : isnan(y) || a > b || (a == b && __is_negative(y)) ? x : y;
+}
+
+// NaN has the greatest magnitude, so it loses without a test.
+gentype __minmag(gentype x, gentype y) {
+    igentype a = __magnitude(x), b = __magnitude(y);
+    return a < b || (a == b && __is_negative(x)) ? x : y;
+}
