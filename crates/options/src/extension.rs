@@ -1,6 +1,6 @@
 //! Extensions and OpenCL C 3.0 features, and when each is on.
 
-use crate::{Options, Profile, SpirvVersion, Standard};
+use crate::{Options, Profile, SpirvVersion, Standard, Target};
 
 macro_rules! extensions {
     ($($variant:ident = $name:literal,)*) => {
@@ -132,6 +132,19 @@ impl Options {
             _ => standard >= Standard::Cl2_0,
         };
         match extension {
+            // The ROCm device libraries have only the basic sub-group functions.
+            KhrSubgroupExtendedTypes
+            | KhrSubgroupNonUniformVote
+            | KhrSubgroupBallot
+            | KhrSubgroupNonUniformArithmetic
+            | KhrSubgroupShuffle
+            | KhrSubgroupShuffleRelative
+            | KhrSubgroupClusteredReduce
+            | KhrSubgroupRotate
+                if self.target == Target::AmdGpu =>
+            {
+                false
+            }
             KhrByteAddressableStore
             | KhrGlobalInt32BaseAtomics
             | KhrGlobalInt32ExtendedAtomics
@@ -172,7 +185,8 @@ impl Options {
             | AtomicScopeDevice
             | AtomicScopeAllDevices
             | WorkGroupCollectiveFunctions => optional(extension),
-            Pipes | DeviceEnqueue => false,
+            Pipes => self.target.is_opencl() && optional(extension),
+            DeviceEnqueue => false,
         }
     }
 
@@ -208,6 +222,7 @@ impl Options {
     fn features(&self) -> Features {
         match (self.language.features, self.interface.profile) {
             (Features::ByProfile, Profile::Native) => Features::All,
+            (Features::ByProfile, _) if self.target.is_opencl() => Features::All,
             (features, _) => features,
         }
     }

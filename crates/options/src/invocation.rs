@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Options;
+use crate::{Format, Options};
 
 /// What the command produces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Product {
-    /// A SPIR-V module.
+    /// A module, in the [`Invocation::format`].
     #[default]
     Binary,
     /// `-output-format=c`: the module's words as a C initialiser list.
@@ -42,6 +42,8 @@ pub struct Invocation {
     pub output: Option<PathBuf>,
     /// What to produce.
     pub product: Product,
+    /// `-output-format`. Read [`Invocation::format`].
+    pub output_format: Option<Format>,
     /// `-MD` or `-MF`: also write the files that were read, as a Make rule.
     pub write_dependencies: bool,
     /// `-MF`.
@@ -56,4 +58,17 @@ pub struct Invocation {
     pub color: Option<bool>,
     /// What was asked in place of a compilation.
     pub query: Option<Query>,
+}
+
+impl Invocation {
+    /// The format that was asked for, or else the target's format that the output is named after, or else
+    /// the target's first.
+    pub fn format(&self) -> Format {
+        let formats = self.options.target.formats();
+        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        let named = formats.iter().copied().find(|format| Some(format.name()) == extension);
+        let text =
+            (self.product == Product::Assembly && formats[0] != Format::Spirv).then_some(Format::LlvmText);
+        self.output_format.or(text).or(named).unwrap_or(formats[0])
+    }
 }

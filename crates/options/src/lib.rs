@@ -8,16 +8,22 @@ mod extension;
 mod flags;
 mod groups;
 mod invocation;
+mod target;
 
 pub use device::{DeviceFeatures, FloatWidths, NarrowStorage};
 pub use extension::{Extension, Extensions, Features};
 pub use flags::{OptionError, help, markdown, nearest};
 pub use groups::*;
 pub use invocation::{Invocation, Product, Query};
+pub use target::{Format, Processor, Target};
 
 /// Everything that steers one compilation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
+    /// `-target`.
+    pub target: Target,
+    /// `-mcpu`, which [`Target::AmdGpu`] needs.
+    pub processor: Option<Processor>,
     /// The dialect of OpenCL C.
     pub language: Language,
     /// Macros and header search.
@@ -41,9 +47,10 @@ pub struct Options {
 impl Options {
     /// The width of pointers and `size_t`: 32 or 64.
     pub fn pointer_bits(&self) -> u32 {
-        match (self.interface.arch, self.interface.profile) {
-            (Some(Arch::Spir64), _) | (None, Profile::Native) => 64,
-            (Some(Arch::Spir), _) | (None, Profile::Portable) => 32,
+        match (self.interface.arch, self.target) {
+            (Some(Arch::Spir64), _) | (None, Target::OpenCl | Target::Spir | Target::AmdGpu) => 64,
+            (None, Target::Vulkan) if self.interface.profile == Profile::Native => 64,
+            _ => 32,
         }
     }
 

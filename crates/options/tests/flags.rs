@@ -82,7 +82,7 @@ fn mistakes_say_what_to_change() {
         ("-max-ubo-size=-1", "'-1' is not a number"),
         ("-cl-std=CLC++", "needs a C++ front end"),
         ("-x ir", "does not read LLVM IR"),
-        ("--output-format=bc", "does not write LLVM IR"),
+        ("--target=vulkan --output-format=bc", "has no format"),
         ("-enable-feature-macros=__opencl_c_subgroup", "did you mean '__opencl_c_subgroups'?"),
         ("-pod-pushconstant -pod-ubo", "'-pod-ubo' and '-pod-pushconstant' cannot be used together"),
         (
@@ -123,4 +123,22 @@ fn the_docs_hold_the_table() {
     let docs = include_str!("../../../docs/options.md");
     let start = docs.find("| Option |").unwrap_or(docs.len());
     assert!(docs[start..] == markdown(), "docs/options.md must end with:\n\n{}", markdown());
+}
+
+#[test]
+fn the_target_decides_the_format_and_the_pointer_width() {
+    use spiracl_options::{Format, Target};
+    let chosen = |line: &str| {
+        let invocation: Invocation = line.parse().unwrap();
+        (invocation.options.target, invocation.format(), invocation.options.pointer_bits())
+    };
+    assert_eq!(chosen("-o a.bc"), (Target::Vulkan, Format::Spirv, 32));
+    assert_eq!(chosen("--output-format=bc"), (Target::Spir, Format::LlvmBitcode, 32));
+    assert_eq!(chosen("--target spir"), (Target::Spir, Format::LlvmText, 64));
+    assert_eq!(chosen("--target spir -arch=spir -o a.bc"), (Target::Spir, Format::LlvmBitcode, 32));
+    assert_eq!(chosen("--target amdgpu -mcpu=gfx90a -o a.hsaco"), (Target::AmdGpu, Format::CodeObject, 64));
+    let refusal = |line: &str| line.parse::<Invocation>().unwrap_err().to_string();
+    assert!(refusal("--target amdgpu -mcpu=gfx1").contains("gfx1030, gfx1031"));
+    assert!(refusal("--target amdgpu").contains("-mcpu=gfx1100"));
+    assert!(refusal("--target spir --output-format=hsaco").ends_with("it has ll, bc"));
 }

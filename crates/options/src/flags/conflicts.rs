@@ -1,7 +1,7 @@
 //! Options that cannot be used together.
 
 use super::OptionError;
-use crate::{Extension, Features, Options, PodArguments};
+use crate::{Extension, Features, Options, PodArguments, Target};
 
 /// Flags that contradict each other outright.
 const EXCLUSIVE: [(&str, &str); 6] = [
@@ -51,7 +51,14 @@ impl Options {
             device.denorm_preserve.contains(bits) && device.denorm_flush_to_zero.contains(bits)
         });
         let asked_for_addresses = interface.physical_storage_buffers == Some(true);
-        Err(OptionError(if asked_for_addresses && self.pointer_bits() == 32 {
+        let for_amdgpu = self.target == Target::AmdGpu;
+        Err(OptionError(if for_amdgpu && self.processor.is_none() {
+            "the amdgpu target needs a processor: add '-mcpu', as in '-mcpu=gfx1100'".into()
+        } else if !for_amdgpu && self.processor.is_some() {
+            "'-mcpu' belongs to '--target amdgpu'".into()
+        } else if for_amdgpu && self.pointer_bits() == 32 {
+            conflict("target=amdgpu", "arch=spir")
+        } else if asked_for_addresses && self.pointer_bits() == 32 {
             "'-physical-storage-buffers' needs 64-bit pointers: add '-arch=spir64'".into()
         } else if self.device_addresses() && interface.constant_arguments_in_uniform_buffers {
             let cause = if asked_for_addresses { "physical-storage-buffers" } else { "profile=native" };

@@ -5,7 +5,7 @@ mod conflicts;
 mod help;
 mod parse;
 mod table;
-mod values;
+pub(crate) mod values;
 
 use std::fmt;
 use std::path::PathBuf;

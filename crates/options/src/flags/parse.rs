@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::str::FromStr;
 
 use super::{Action, Flag, Group, OptionError, all_flags, conflicts, nearest, values};
-use crate::{Invocation, Options};
+use crate::{Arch, Format, Invocation, Options, Target};
 
 impl Invocation {
     /// Parses a command line, less the program's name.
@@ -86,6 +86,14 @@ fn read(
             }
         }
     }
+    // clspv has no `-target`: asked for LLVM IR, it writes SPIR at the pointer width of its Vulkan modules.
+    if matches!(into.output_format, Some(Format::LlvmText | Format::LlvmBitcode))
+        && !given.contains(&"target")
+    {
+        let arch = if into.options.pointer_bits() == 64 { Arch::Spir64 } else { Arch::Spir };
+        (into.options.interface.arch, into.options.target) = (Some(arch), Target::Spir);
+    }
+    into.options.target.check_format(into.format())?;
     conflicts::among(&given, &into.options)?;
     into.options.validate().map_err(|error| error.0)
 }

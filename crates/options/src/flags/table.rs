@@ -60,8 +60,9 @@ macro_rules! widths {
     };
 }
 
-pub static GROUPS: [Group; 9] = [
+pub static GROUPS: [Group; 10] = [
     Group { title: "Input and output", steers_compiler: false, flags: FILES },
+    Group { title: "Target", steers_compiler: true, flags: TARGET },
     Group { title: "Language", steers_compiler: true, flags: LANGUAGE },
     Group { title: "Floating point", steers_compiler: true, flags: MATH },
     Group { title: "Code", steers_compiler: true, flags: CODE },
@@ -81,10 +82,12 @@ const FILES: &[Flag] = &[
     common(switch("S", "Write SPIR-V assembly text, to `a.spvasm` by default.",
         |i, on| select(&mut i.product, Product::Assembly, on))),
     common(switch("fsyntax-only", "Only check the source.", |i, on| select(&mut i.product, Product::Nothing, on))),
-    value("output-format", "spv|c", "Write a binary module, or a C initialiser list (`a.spvinc` by default).",
-        |i, text| values::output_format(text).map(|format| {
+    value("output-format", "FORMAT",
+        "Write `spv`, `c` (a C initialiser list), `ll`, `bc`, `hsaco` or `dxil`, if the target has that format.",
+        |i, text| values::output_format(text).map(|(product, format)| {
+            i.output_format = Some(format);
             if matches!(i.product, Product::Binary | Product::CList) {
-                i.product = format;
+                i.product = product;
             }
         })),
     value("x", "cl", "Name the language of the input.", |_, text| values::input_language(text)),
@@ -102,6 +105,14 @@ const FILES: &[Flag] = &[
         |i, text| choice(text, &[("text", false), ("json", true)]).map(|json| i.json_diagnostics = json)),
     switch("color", "Colour diagnostics even off a terminal; `-color=0` never does.", |i, on| i.color = Some(on)),
     flag("verify", "", "It compares diagnostics with clang's wording, which spiracl does not share.", Action::Refused),
+];
+
+#[rustfmt::skip]
+const TARGET: &[Flag] = &[
+    common(value("target", "NAME", "Compile for `vulkan` (the default), `opencl`, `spir`, `amdgpu` or `directx`.",
+        |i, text| text.parse().map(|target| i.options.target = target))),
+    value("mcpu", "PROCESSOR", "Name the GPU for `amdgpu`, such as `gfx1100`.",
+        |i, text| text.parse().map(|processor| i.options.processor = Some(processor))),
 ];
 
 #[rustfmt::skip]

@@ -74,11 +74,12 @@ pub fn optimizes(level: &str) -> Result<bool, String> {
     choice(level, &[("0", false), ("1", true), ("2", true), ("3", true), ("s", true), ("z", true)])
 }
 
-pub fn output_format(value: &str) -> Result<Product, String> {
-    if matches!(value, "ll" | "bc") {
-        return Err("spiracl does not write LLVM IR: pass every source to one compilation".into());
-    }
-    choice(value, &[("spv", Product::Binary), ("c", Product::CList)])
+pub fn output_format(value: &str) -> Result<(Product, Format), String> {
+    use Format::*;
+    let formats = [Spirv, LlvmText, LlvmBitcode, CodeObject, Dxil];
+    let mut choices = formats.map(|format| (format.name(), (Product::Binary, format))).to_vec();
+    choices.insert(1, ("c", (Product::CList, Spirv)));
+    choice(value, &choices)
 }
 
 pub fn input_language(value: &str) -> Outcome {

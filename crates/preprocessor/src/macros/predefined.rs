@@ -3,7 +3,7 @@
 //! They are `match`es rather than tables, so nothing is built or relocated at start-up, and one is asked for only
 //! when a program uses a name for the first time.
 
-use spiracl_options::{Extension, Options, Standard};
+use spiracl_options::{Extension, Options, Standard, Target};
 use std::f64::consts;
 
 /// What would follow `#define` for the macro `name`.
@@ -22,7 +22,10 @@ pub(super) fn definition(name: &str, options: &Options) -> Option<String> {
         }
         [b'M', b'_', ..] => mathematical(&name[2..]).map(|body| define(&body)),
         [b'C', b'L', b'K', b'_', ..] => enumerated(&name[4..], options).map(define),
-        [b'_', b'_', ..] => compiler(name, options).or_else(|| target(name, options)).map(define),
+        [b'_', b'_', ..] => compiler(name, options)
+            .or_else(|| target(name, options))
+            .or_else(|| types(name, options))
+            .map(define),
         [b'A'..=b'Z', ..] => language(name, options).map(define),
         _ => None,
     }
@@ -69,7 +72,7 @@ fn language(name: &str, options: &Options) -> Option<&'static str> {
         "CL_VERSION_1_2" => "120",
         "CL_VERSION_2_0" => "200",
         "CL_VERSION_3_0" => "300",
-        "VULKAN" => "100",
+        "VULKAN" if options.target == Target::Vulkan => "100",
         "NULL" => "((void*)0)",
         "ATOMIC_FLAG_INIT" if since_2_0 => "0",
         "MAX_WORK_DIM" if since_2_0 => "3",
@@ -122,6 +125,7 @@ fn language(name: &str, options: &Options) -> Option<&'static str> {
         "HUGE_VAL" => "(__builtin_huge_val())",
         "NAN" => "(__builtin_nanf(\"\"))",
         "FP_FAST_FMA_HALF" if fused.half => "1",
+        "FP_FAST_FMAF" | "FP_FAST_FMA" if options.processor.is_some_and(|gpu| gpu.generation() >= 9) => "1",
         "FP_FAST_FMAF" if fused.float => "1",
         "FP_FAST_FMA" if fused.double => "1",
         _ => return None,
@@ -221,14 +225,33 @@ fn compiler(name: &str, options: &Options) -> Option<&'static str> {
     })
 }
 
-/// What describes the types of the SPIR target, as portable C headers expect to find it.
+/// What names the target.
 fn target(name: &str, options: &Options) -> Option<&'static str> {
+    let wide = options.pointer_bits() == 64;
+    let defined = match (name, options.processor) {
+        ("__AMDGCN__" | "__AMDGPU__" | "__AMD__", Some(_)) => true,
+        (_, Some(gpu)) => name.strip_prefix("__")?.strip_suffix("__").is_some_and(|stem| {
+            stem == gpu.name().replace('-', "_") || stem == format!("GFX{}", gpu.generation())
+        }),
+        ("__DXIL__", _) => options.target == Target::DirectX,
+        _ if options.target == Target::DirectX => false,
+        ("__SPIR" | "__SPIR__", _) => true,
+        ("__SPIR32" | "__SPIR32__", _) => !wide,
+        ("__SPIR64" | "__SPIR64__", _) => wide,
+        ("__SPIRV__", _) => options.target == Target::OpenCl,
+        _ => false,
+    };
+    defined.then_some("1")
+}
+
+/// What describes the types, as portable C headers expect to find it.
+fn types(name: &str, options: &Options) -> Option<&'static str> {
     let wide = options.pointer_bits() == 64;
     let by_pointer = |bits_32, bits_64| if wide { bits_64 } else { bits_32 };
     Some(match name {
-        "__SPIR" | "__SPIR__" | "__ENDIAN_LITTLE__" | "__LITTLE_ENDIAN__" => "1",
-        "__SPIR32" | "__SPIR32__" | "__ILP32__" if !wide => "1",
-        "__SPIR64" | "__SPIR64__" | "__LP64__" if wide => "1",
+        "__ENDIAN_LITTLE__" | "__LITTLE_ENDIAN__" => "1",
+        "__ILP32__" if !wide => "1",
+        "__LP64__" if wide => "1",
         "__BYTE_ORDER__" | "__ORDER_LITTLE_ENDIAN__" => "1234",
         "__ORDER_BIG_ENDIAN__" => "4321",
         "__ORDER_PDP_ENDIAN__" => "3412",
