@@ -13,7 +13,7 @@ pub enum Error {
     )]
     NoDevice(String),
     #[error(
-        "validation was asked for, but VK_LAYER_KHRONOS_validation is not installed or not in VK_LAYER_PATH"
+        "validation was asked for, but VK_LAYER_KHRONOS_validation cannot be loaded (VK_LOADER_DEBUG=error says why)"
     )]
     NoValidationLayer,
     #[error("the Vulkan validation layer reported:\n{0}")]

@@ -28,6 +28,8 @@
 mod compiler;
 mod error;
 mod files;
+#[cfg(feature = "runtime")]
+pub mod host;
 mod module;
 mod pipeline;
 

@@ -70,10 +70,12 @@ impl Plan {
         let mut builder = Builder { plan: Self::default(), info };
         builder.arguments(kernel)?;
         builder.module(reflection, kernel)?;
-        let plan = builder.plan;
+        let mut plan = builder.plan;
         if plan.push.size > info.features.max_push_constant_size {
             return Err(Error::Unsupported(format!("room for {} bytes of push constants", plan.push.size)));
         }
+        // A module may pad a block to the size of a vector.
+        plan.push.size = plan.push.size.next_multiple_of(16).min(info.features.max_push_constant_size);
         let limits = &info.limits;
         for (ty, limit, name) in [
             (DescriptorType::STORAGE_BUFFER, limits.storage_buffers, "storage buffers"),
@@ -133,6 +135,14 @@ impl Builder<'_> {
     fn module(&mut self, reflection: &Reflection, kernel: &Kernel) -> Result<()> {
         for constant in &reflection.push_constants {
             self.plan.push.cover(constant.span);
+        }
+        // Kernels may share one block, which the range must cover even where this one uses nothing.
+        for argument in reflection.kernels.iter().flat_map(|kernel| &kernel.arguments) {
+            if let ArgumentKind::PodPushConstant(span) | ArgumentKind::PointerPushConstant(span) =
+                argument.kind
+            {
+                self.plan.push.cover(span);
+            }
         }
         for sampler in &reflection.literal_samplers {
             self.slot(sampler.binding, DescriptorType::SAMPLER, Source::Sampler(sampler.mask))?;

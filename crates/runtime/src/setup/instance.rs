@@ -57,7 +57,8 @@ impl Instance {
         let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(switch_on);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if validate {
-            enabled.extend([ash::ext::debug_utils::NAME.as_ptr(), ash::ext::layer_settings::NAME.as_ptr()]);
+            // The layer reads its settings without their extension, which older loaders refuse.
+            enabled.push(ash::ext::debug_utils::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(&mut settings);
         }
         // SAFETY: everything that `info` points to outlives the call.

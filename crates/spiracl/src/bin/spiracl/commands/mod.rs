@@ -1,5 +1,12 @@
 //! The subcommands, one to a file.
 
+mod device;
+mod devices;
+mod reflect;
+mod run;
+mod test;
+mod values;
+
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -8,7 +15,16 @@ use crate::terminal::Style;
 
 #[derive(Parser)]
 #[command(name = "spiracl")]
-enum Command {}
+enum Command {
+    /// Run a kernel on a Vulkan device, and print or save its results
+    Run(run::Args),
+    /// Run kernel unit tests, written in the format of piglit's program tester
+    Test(test::Args),
+    /// List the Vulkan devices
+    Devices,
+    /// Print a module's descriptor map, or its reflection as JSON
+    Reflect(reflect::Args),
+}
 
 /// Whether `name` is a subcommand. This builds no parser.
 pub fn exists(name: &str) -> bool {
@@ -24,7 +40,13 @@ pub fn summaries() -> Vec<(String, String)> {
 }
 
 pub fn main() -> ExitCode {
-    run(Command::try_parse().unwrap_or_else(|error| error.exit())).unwrap_or_else(|error| {
+    let words = device::wrap_compiler_options(&Command::command(), std::env::args_os().collect());
+    run(Command::parse_from(words)).unwrap_or_else(|error| {
+        let error = match error.downcast() {
+            Ok(spiracl::host::Error::Compile(error)) => anyhow::Error::from(error),
+            Ok(other) => other.into(),
+            Err(other) => other,
+        };
         let error = error.downcast().unwrap_or_else(|other| spiracl::Error::new(format_args!("{other:#}")));
         Style::default().show(&error.diagnostics);
         ExitCode::FAILURE
@@ -32,5 +54,10 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Run(args) => run::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Devices => devices::run(),
+        Command::Reflect(args) => reflect::run(args),
+    }
 }

@@ -1,0 +1,135 @@
+//! Compiler options that suit one device.
+
+use super::{Error, Executable};
+use crate::options::{Arch, Features, FloatWidths, Profile, SpirvVersion};
+use crate::runtime::{Arg, Device, DeviceInfo, Range};
+use crate::{Includes, MemoryIncludes, Options, Program, Source};
+use std::sync::OnceLock;
+
+/// Every NVIDIA GPU that has Vulkan fuses, in every type.
+const NVIDIA: u32 = 0x10de;
+
+/// The profile that the variable `SPIRACL_PROFILE` names, if it is set.
+pub fn profile_from_environment() -> Result<Option<Profile>, crate::Error> {
+    let value = std::env::var_os("SPIRACL_PROFILE").filter(|value| !value.is_empty());
+    let parsed = value.map(|value| value.to_string_lossy().parse::<Profile>()).transpose();
+    parsed.map_err(|error| crate::Error::new(format_args!("SPIRACL_PROFILE: {error}")))
+}
+
+/// What a device and this runtime can do, as options. Without a profile, the device's best is used.
+/// [`Target::options`] adds what only running a kernel can show.
+pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
+    let mut options = Options { device: info.features, ..Options::default() };
+    options.language.features = Features::All;
+    options.output.kernel_argument_info = true;
+    options.output.spirv_version = Some(match info.spirv_minor_version {
+        ..=3 => SpirvVersion::V1_3,
+        4 => SpirvVersion::V1_4,
+        5 => SpirvVersion::V1_5,
+        _ => SpirvVersion::V1_6,
+    });
+
+    let interface = &mut options.interface;
+    interface.profile =
+        profile.unwrap_or(if info.device_addresses { Profile::Native } else { Profile::Portable });
+    interface.arch = (!info.device_addresses).then_some(Arch::Spir);
+    interface.arm_non_uniform_work_group_size = true;
+    interface.global_offset = true;
+    interface.printf = true;
+    interface.module_constants_in_storage_buffer = true;
+
+    let device = &mut options.device;
+    // OpenCL lets `float` denormals be flushed, which is faster on some devices, but not `double` ones.
+    device.denorm_flush_to_zero = FloatWidths::NONE;
+    device.denorm_preserve.float &= !info.independent_denormals;
+    if interface.profile == Profile::Portable {
+        device.explicit_workgroup_layout = false;
+        device.float_atomics = false;
+        device.integer_dot_product = false;
+    }
+    options
+}
+
+/// A device to build programs for.
+pub struct Target {
+    device: Device,
+    profile: Option<Profile>,
+    options: OnceLock<Options>,
+}
+
+impl Target {
+    /// Without a profile, the device's best is used.
+    pub fn new(device: Device, profile: Option<Profile>) -> Self {
+        Self { device, profile, options: OnceLock::new() }
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The options to start from: add build options to a copy. The first call may run a small kernel.
+    pub fn options(&self) -> &Options {
+        self.options.get_or_init(|| {
+            let mut options = device_options(self.device.info(), self.profile);
+            options.device.fused_fma = match self.device.info().vendor_id {
+                NVIDIA => FloatWidths::ALL,
+                // The library is right either way, so what cannot be proved is taken to be unfused.
+                _ => self.probe_fma(&options).unwrap_or(FloatWidths::NONE),
+            };
+            options
+        })
+    }
+
+    /// Compiles and links `sources`. Each kernel is lowered when it is first used.
+    pub fn build(
+        &self,
+        sources: Vec<Source>,
+        options: &Options,
+        includes: &dyn Includes,
+    ) -> Result<Executable, Error> {
+        let uniform = Self::needs_uniform_groups(options);
+        let mut options = options.clone();
+        // The runtime splits long ranges whatever the program asks for.
+        options.interface.uniform_work_group_size = false;
+        Executable::from_program(&self.device, Program::compile(sources, &options, includes)?, uniform)
+    }
+
+    /// Takes a finished Vulkan module that has clspv's reflection.
+    pub fn load(&self, words: &[u32]) -> Result<Executable, Error> {
+        Executable::from_module(&self.device, words)
+    }
+
+    fn needs_uniform_groups(options: &Options) -> bool {
+        options.language.standard < crate::options::Standard::Cl2_0
+            || options.interface.uniform_work_group_size
+    }
+
+    /// Finds the types in which the `Fma` instruction rounds once. With `e` the type's epsilon,
+    /// `(1 + e)(1 - e) - 1` is `-e²` if it does and zero if not. `half` is scaled to stay normal.
+    fn probe_fma(&self, options: &Options) -> Result<FloatWidths, Error> {
+        const PROBE: &str = "
+            #define FUSES(T, scale, epsilon) \\
+                (fma((T)(scale * (1 + epsilon * one)), (T)(scale * (1 - epsilon * one)), (T)(-scale * scale * one)) != 0)
+            kernel void probe(global uint *fused, float one) {
+                uint widths = FUSES(float, 1, 0x1p-23f) << 1;
+            #ifdef cl_khr_fp16
+                #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+                widths |= FUSES(half, 32, 0x1p-10f);
+            #endif
+            #ifdef cl_khr_fp64
+                widths |= FUSES(double, 1, 0x1p-52) << 2;
+            #endif
+                *fused = widths;
+            }";
+        let mut options = options.clone();
+        options.device.fused_fma = FloatWidths::ALL;
+        let probe = self
+            .build(vec![Source::new("probe.cl", PROBE)], &options, &MemoryIncludes::new())?
+            .kernel("probe")?;
+        let result = self.device.buffer(4)?;
+        probe.launch(&[Arg::Buffer(result.clone()), Arg::bytes(&1f32.to_ne_bytes())], &Range::new(&[1]))?;
+        let widths = self.device.read_to_vec(&result)?[0];
+        Ok(FloatWidths { half: widths & 1 != 0, float: widths & 2 != 0, double: widths & 4 != 0 })
+    }
+}
