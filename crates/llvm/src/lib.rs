@@ -1,0 +1,8 @@
+//! LLVM modules, with no LLVM inside.
+//!
+//! The [`model`] is plain data. [`text::write`] and [`bitcode::write`] turn it into what `llvm-as` and
+//! `llvm-dis` read, for LLVM 22 or for the LLVM 3.7 that DXIL is frozen at.
+
+pub mod bitcode;
+pub mod model;
+pub mod text;
