@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use spiracl_llvm::model::*;
 use spiracl_llvm::{bitcode, text};
 
-/// What LLVM prints after it has read and verified `input`.
+/// What LLVM prints after it has verified `input` and dropped its local names.
 fn reprint(input: &[u8]) -> String {
     let mut opt = Command::new("opt-22");
-    opt.args(["-S", "-passes=verify", "-discard-value-names"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    opt.args(["-S", "-passes=strip"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut opt = opt.spawn().expect("opt-22 is on the PATH");
     opt.stdin.take().unwrap().write_all(input).unwrap();
     let output = opt.wait_with_output().unwrap();
