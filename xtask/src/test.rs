@@ -20,6 +20,13 @@ const BATCH: usize = 8;
 /// Seconds for one batch.
 const TIME_LIMIT: u32 = 600;
 
+/// piglit's tests that ask for an AMD device, or for one that cannot exist. Any other skip is a failure.
+const NOT_FOR_LAVAPIPE: [&str; 3] = [
+    "amdgcn-callee-saved-registers.cl",
+    "call-clobbers-amdgcn.cl",
+    "program-tester-check-local-size-test-should-skip.cl",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Suite {
     /// Unit, integration and documentation tests
@@ -89,7 +96,8 @@ impl Test {
             }
             Suite::Piglit => {
                 let piglit = packages::piglit()?;
-                let written = test_files(&piglit.join("tests/cl/program"))?;
+                let mut written = test_files(&piglit.join("tests/cl/program"))?;
+                written.retain(|file| !NOT_FOR_LAVAPIPE.iter().any(|name| file.ends_with(name)));
                 let generated = test_files(&piglit.join("generated_tests/cl"))?;
                 run_kernels("piglit", judges, compiler, |configuration| {
                     let (first, step) = if self.all { (0, 1) } else { (configuration, SAMPLE) };
@@ -140,16 +148,13 @@ fn run_kernels(
             let mut command = shell::limited(compiler, TIME_LIMIT);
             judges.equip(&mut command)?;
             command.env("SPIRACL_PROFILE", profile).env("SPIRACL_VALIDATE", "1");
-            shell::attempt(command.args(["test", level]).args(*batch))
+            shell::attempt(command.args(["test", "--quiet", level]).args(*batch))
         });
         let failures: Vec<_> = outcomes
             .into_iter()
             .filter_map(|outcome| outcome.map(Result::err).transpose())
             .collect::<Result<_>>()?;
-        for line in failures.iter().flat_map(|output| output.lines()).filter(|line| !line.starts_with("pass"))
-        {
-            println!("{line}");
-        }
+        failures.iter().for_each(|output| print!("{output}"));
         println!("{label}: {} files, {}", files.len(), if failures.is_empty() { "ok" } else { "FAILED" });
         failed.extend((!failures.is_empty()).then_some(label));
     }

@@ -14,19 +14,21 @@ const PACKAGES: [&str; 3] = ["spirv-tools", "mesa-lavapipe>=26", "vulkan-validat
 
 pub struct Judges {
     pub prefix: PathBuf,
+    /// The folder of a manifest for the validation layer.
+    layers: PathBuf,
 }
 
 impl Judges {
     /// The judges under `SPIRACL_JUDGES`, or else those in the cache.
     pub fn fetch() -> Result<Self> {
         let prefix = match std::env::var_os("SPIRACL_JUDGES") {
-            Some(prefix) => prefix.into(),
+            Some(prefix) => std::path::absolute(prefix)?,
             None => install()?,
         };
         if !Command::new("/sbin/ldconfig").arg("-p").read()?.contains("libvulkan.so.1") {
             debian::install("libvulkan1")?;
         }
-        Ok(Self { prefix })
+        Ok(Self { layers: write_layer_manifest(&prefix)?, prefix })
     }
 
     pub fn spirv_val(&self) -> PathBuf {
@@ -42,7 +44,7 @@ impl Judges {
         let path = std::iter::once(self.prefix.join("bin")).chain(std::env::split_paths(&inherited));
         command.env("PATH", std::env::join_paths(path)?);
         command.env("VK_ICD_FILENAMES", &driver).env("VK_DRIVER_FILES", &driver);
-        command.env("VK_LAYER_PATH", vulkan.join("explicit_layer.d"));
+        command.env("VK_LAYER_PATH", &self.layers);
         Ok(())
     }
 }
@@ -78,4 +80,17 @@ fn create_environment(prefix: &Path) -> Result<()> {
         "--prefix",
     ]);
     create.arg(prefix).args(PACKAGES).read().map(drop)
+}
+
+/// The package's own manifest gives no path for the layer's library, so the loader cannot open it.
+fn write_layer_manifest(prefix: &Path) -> Result<PathBuf> {
+    const NAME: &str = "VkLayer_khronos_validation";
+    let original = prefix.join(format!("share/vulkan/explicit_layer.d/{NAME}.json"));
+    let text = std::fs::read(&original).with_context(|| format!("cannot read {}", original.display()))?;
+    let mut manifest: serde_json::Value = serde_json::from_slice(&text)?;
+    manifest["layer"]["library_path"] = prefix.join(format!("lib/lib{NAME}.so")).to_string_lossy().into();
+    let folder = shell::target("layers");
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join(format!("{NAME}.json")), manifest.to_string())?;
+    Ok(folder)
 }
