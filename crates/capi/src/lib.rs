@@ -101,14 +101,13 @@ unsafe fn read_sources(
 fn compile(sources: Vec<Source>, options: &CStr) -> Result<(Vec<u8>, Vec<Report>), Error> {
     let invocation: Invocation =
         options.to_str().map_err(|_| Error::new("the options are not UTF-8"))?.parse()?;
-    let Invocation { options, product, .. } = &invocation;
-    let plain = Invocation { options: options.clone(), product: *product, ..Invocation::default() };
-    if invocation != plain || !matches!(product, Product::Binary | Product::CList) {
+    let Invocation { product, write_dependencies, ref inputs, ref output, query, .. } = invocation;
+    let names_files = write_dependencies || !inputs.is_empty() || output.is_some();
+    if names_files || query.is_some() || !matches!(product, Product::Binary | Product::CList) {
         return Err(Error::new("the C API takes build options and '--output-format', but no files"));
     }
     let module = Compiler::new(invocation.options).compile(sources)?;
-    let bytes =
-        if plain.product == Product::CList { module.to_c_list().into_bytes() } else { module.to_bytes() };
+    let bytes = if product == Product::CList { module.to_c_list().into_bytes() } else { module.to_bytes() };
     Ok((bytes, module.warnings().into()))
 }
 

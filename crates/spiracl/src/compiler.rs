@@ -65,6 +65,7 @@ impl Compiler {
 
     /// Compiles each source and links them into one module.
     pub fn compile(&self, sources: Vec<Source>) -> Result<Module, Error> {
+        check_native_builtins(&self.options)?;
         let files = Files::behind(&self.headers);
         let includes: &dyn Includes = if self.isolated { &self.headers } else { &files };
         let program = Program::compile(sources, &self.options, includes)?;
@@ -73,5 +74,15 @@ impl Compiler {
             Ok(words) => Ok(Module { words, warnings, dependencies: files.into_dependencies() }),
             Err(error) => Err(Error { diagnostics: [warnings, error.diagnostics].concat() }),
         }
+    }
+}
+
+/// The table of options cannot do this, since it knows nothing of the catalogue.
+fn check_native_builtins(options: &Options) -> Result<(), Error> {
+    match options.math.native_builtins.iter().find(|name| spiracl_builtins::lookup(name).is_none()) {
+        Some(name) => {
+            Err(Error::new(format!("invalid value for '-use-native-builtins': '{name}' is not a builtin")))
+        }
+        None => Ok(()),
     }
 }
