@@ -34,6 +34,31 @@ pub fn lower_builtins(
     library: &mut dyn Library,
     options: &Options,
 ) -> Result<(), Diagnostic> {
+    lower_except(module, library, options, &|_| false)
+}
+
+/// The same, for a target that takes the operations that it would `keep` as they are.
+pub fn lower_except(
+    module: &mut Module,
+    library: &mut dyn Library,
+    options: &Options,
+    keep: &dyn Fn(Op) -> bool,
+) -> Result<(), Diagnostic> {
+    let is_chosen = |op, in_library| is_lowered(op, in_library) && !keep(op);
+    replace(module, library, options, &is_chosen, |site, op, args| match op {
+        Op::Builtin(overload) => site.builtin(overload, args),
+        Op::Printf => site.printf(args),
+        _ => site.divide(args[0], args[1]),
+    })
+}
+
+fn replace(
+    module: &mut Module,
+    library: &mut dyn Library,
+    options: &Options,
+    is_lowered: &dyn Fn(Op, bool) -> bool,
+    lower: fn(&mut Site, Op, &[Value]) -> Value,
+) -> Result<(), Diagnostic> {
     let mut context = Context::new(module, library, options);
     let mut next = 0;
     while let Some(function) = context.module.functions.get_mut(next) {
@@ -43,12 +68,7 @@ pub fn lower_builtins(
             let new = Rewriter::rebuild(&old, |rewriter, builder, _, inst| {
                 is_lowered(inst.op, from_library).then(|| {
                     let args = rewriter.operands(builder, inst);
-                    let mut site = Site::new(builder, &mut context, inst.ty);
-                    match inst.op {
-                        Op::Builtin(overload) => site.builtin(overload, &args),
-                        Op::Printf => site.printf(&args),
-                        _ => site.divide(args[0], args[1]),
-                    }
+                    lower(&mut Site::new(builder, &mut context, inst.ty), inst.op, &args)
                 })
             });
             context.module.functions[next] = new;
@@ -99,7 +119,7 @@ impl Site<'_, '_> {
             Lowering::Ballot(op) => self.ballot(op, args),
             Lowering::Printf => self.printf(args),
             Lowering::Image(_) | Lowering::Unsupported => {
-                self.fail(format!("`{}` is not supported on this target", overload.name()))
+                self.fail(format!("the {} target has no `{}`", self.options.target, overload.name()))
             }
         }
     }
