@@ -1,6 +1,7 @@
 //! Builds a function: constants and plain instructions. `control` has the constructs.
 
 use crate::control::OpenConstruct;
+use crate::numbering::Numbering;
 use crate::{
     Access, BinaryOp, CastOp, Compare, Constant, ConstantKind, Function, GlobalId, Inst, MathFlags, Op,
     Space, Type, UnaryOp, Value, Values, fold,
@@ -15,7 +16,12 @@ pub struct Builder {
     pub(crate) function: Function,
     pub(crate) open: Vec<OpenConstruct>,
     pub(crate) reachable: bool,
+    pub(crate) numbering: Numbering,
+    /// The `End` of the last construct that nothing exits.
+    pub(crate) dead_end: Value,
     constant_ids: FxHashMap<Constant, Value>,
+    /// No construct changes its kind for a constant, or takes over another's exits.
+    pub keeps_constructs: bool,
     /// Given to each new instruction.
     pub loc: Loc,
     /// Given to each new instruction.
@@ -38,7 +44,10 @@ impl Builder {
             function: declaration,
             open: Vec::new(),
             reachable: true,
+            numbering: Numbering::default(),
+            dead_end: Value::NONE,
             constant_ids: FxHashMap::default(),
+            keeps_constructs: false,
             math: MathFlags::empty(),
         };
         for index in 0..builder.params.len() {
@@ -51,6 +60,13 @@ impl Builder {
     pub fn replacing(old: &Function) -> Builder {
         let mut builder = Builder::new(old.declaration());
         builder.reserve_like(old);
+        builder
+    }
+
+    /// The same, numbering values from now on if `numbered`.
+    pub fn replacing_numbered(old: &Function, numbered: bool) -> Builder {
+        let mut builder = Builder::replacing(old);
+        builder.function.numbered |= numbered;
         builder
     }
 
@@ -139,7 +155,31 @@ impl Builder {
         if !self.reachable {
             return self.undefined(ty);
         }
-        fold::simplify(self, op, ty, operands).unwrap_or_else(|| self.append(op, ty, operands))
+        fold::simplify(self, op, ty, operands).unwrap_or_else(|| self.reuse_or_append(op, ty, operands))
+    }
+
+    /// Takes back an instruction that gives no value.
+    pub fn erase(&mut self, at: Value) {
+        let inst = &mut self.function.insts[at.index()];
+        (inst.op, inst.operand_count) = (Op::Nop, 0);
+    }
+
+    fn reuse_or_append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let Some(hash) = self.numbered.then(|| Numbering::hash(op, ty, operands)).flatten() else {
+            return self.append(op, ty, operands);
+        };
+        let is_equal = |known: Value| {
+            let known = &self[known];
+            known.op == op
+                && known.ty == ty
+                && self.operands(known) == operands
+                && self.math.contains(known.math)
+        };
+        self.numbering.find(hash, is_equal).unwrap_or_else(|| {
+            let value = self.append(op, ty, operands);
+            self.numbering.insert(hash, value, &self.function);
+            value
+        })
     }
 
     pub(crate) fn append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {

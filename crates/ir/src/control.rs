@@ -2,7 +2,8 @@
 //!
 //! Closing a construct simplifies it: a constant `if` or `switch` becomes a block of its live arm, a
 //! loop that never repeats becomes a block, a block that is only left at its end dissolves, an empty
-//! `if` becomes selects, and a result that every exit agrees on is replaced by that value.
+//! `if` becomes selects, a block that only wraps its last construct gives way to it, and a result that
+//! every exit agrees on is replaced by that value.
 
 use crate::{Builder, Op, Type, Unroll, Value, Values};
 
@@ -50,7 +51,7 @@ impl Builder {
     }
 
     fn known(&self, value: Value) -> Option<u64> {
-        if self.has_gotos { None } else { self.bits(value).or(self.is_undefined(value).then_some(0)) }
+        if self.has_gotos || self.keeps_constructs { None } else { self.lane(value, 0) }
     }
 
     fn innermost(&mut self) -> &mut OpenConstruct {
@@ -76,6 +77,13 @@ impl Builder {
         }
     }
 
+    fn begin_arm(&mut self, marker: Op, operands: &[Value]) {
+        let label = self.innermost().label;
+        self.numbering.forget_after(label);
+        self.reachable = true;
+        self.append(marker, Type::VOID, operands);
+    }
+
     /// Each `begin_` gives the label that exits name.
     pub fn begin_block(&mut self) -> Value {
         self.open(Op::Block, &[], Kind::Block)
@@ -96,8 +104,7 @@ impl Builder {
         match &mut self.innermost().kind {
             Kind::If { in_else } => {
                 *in_else = true;
-                self.reachable = true;
-                self.append(Op::Else, Type::VOID, &[]);
+                self.begin_arm(Op::Else, &[]);
             }
             Kind::KnownIf { condition, in_else } => {
                 *in_else = true;
@@ -124,8 +131,7 @@ impl Builder {
         match kind {
             Kind::Switch { .. } => {
                 self.innermost().kind = Kind::Switch { has_default: constants.is_empty() };
-                self.reachable = true;
-                self.append(Op::Case, Type::VOID, constants);
+                self.begin_arm(Op::Case, constants);
             }
             Kind::KnownSwitch { selector: selector @ Some(_) }
                 if constants.is_empty() || constants.iter().any(|&case| self.bits(case) == selector) =>
@@ -197,21 +203,25 @@ impl Builder {
             _ => {}
         }
         self.close_arm();
-        let OpenConstruct { label, kind, exits } = self.open.pop().expect("a construct is open");
+        let OpenConstruct { mut label, kind, exits } = self.open.pop().expect("a construct is open");
         match kind {
             Kind::Unreachable => return Values::new(),
             Kind::Loop { repeats: false } => self.loop_to_block(label),
             _ => {}
         }
         self.reachable = !exits.is_empty() || self.has_gotos;
-        if !self.has_gotos
-            && let Some(results) =
+        if !self.has_gotos {
+            label = self.hand_exits_inward(label, &exits).unwrap_or(label);
+            if let Some(results) =
                 self.dissolve_block(label, &exits).or_else(|| self.if_to_selects(label, &exits))
-        {
-            return results;
+            {
+                return results;
+            }
         }
-        self.append(Op::End(label), Type::VOID, &[]);
+        self.numbering.forget_after(label);
+        let end = self.append(Op::End(label), Type::VOID, &[]);
         if exits.is_empty() {
+            self.dead_end = end;
             self.append(Op::Unreachable, Type::VOID, &[]);
             return Values::new();
         }
@@ -246,6 +256,26 @@ impl Builder {
         for (operand, param) in (first..first + count).zip(&mut insts[1..]) {
             (param.op, param.first_operand, param.operand_count) = (Op::Alias, operand, 1);
         }
+    }
+
+    /// If all the exits of a block lie in its last construct, and nothing exits that, they exit it
+    /// instead and the block goes. Gives that construct, open again.
+    fn hand_exits_inward(&mut self, label: Value, exits: &[Value]) -> Option<Value> {
+        let end = self.dead_end;
+        if self[label].op != Op::Block || self.keeps_constructs || end.index() + 2 != self.insts.len() {
+            return None;
+        }
+        let Op::End(inner) = self[end].op else { return None };
+        if *exits.first()? < inner {
+            return None;
+        }
+        self.dead_end = Value::NONE;
+        self.function.insts.truncate(end.index());
+        self.function.insts[label.index()].op = Op::Nop;
+        for exit in exits {
+            self.function.insts[exit.index()].op = Op::Exit(inner);
+        }
+        Some(inner)
     }
 
     fn dissolve_block(&mut self, label: Value, exits: &[Value]) -> Option<Values> {

@@ -94,6 +94,11 @@ pub struct Function {
     pub from_library: bool,
     /// It may hold `Label`, `Goto` and code after a terminator. Only the structuriser accepts that.
     pub has_gotos: bool,
+    /// Its builder reuses a pure instruction that is visible rather than repeat it, and so will the
+    /// builder of a function that replaces it. Set before building, and never with `has_gotos`.
+    pub numbered: bool,
+    /// The optimiser is done with this body. A rebuilt function starts without the mark.
+    pub prepared: bool,
     pub(crate) insts: Vec<Inst>,
     pub(crate) operands: Vec<Value>,
     pub(crate) constants: Vec<Constant>,
@@ -110,6 +115,8 @@ impl Function {
             linkage: Linkage::default(),
             from_library: false,
             has_gotos: false,
+            numbered: false,
+            prepared: false,
             insts: Vec::new(),
             operands: Vec::new(),
             constants: Vec::new(),
@@ -122,6 +129,7 @@ impl Function {
             inlining: self.inlining,
             linkage: self.linkage,
             from_library: self.from_library,
+            numbered: self.numbered,
             ..Function::new(self.name.clone(), self.params.clone(), self.result, self.loc)
         }
     }

@@ -26,9 +26,13 @@ mod fold;
 mod function;
 mod kernel;
 mod module;
+mod numbering;
 mod op;
+mod retain;
 mod rewrite;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use function::{Constant, ConstantKind, Function, Inlining, Inst, Linkage, Value, Values};
@@ -41,3 +45,4 @@ pub use op::{Access, BinaryOp, CastOp, Compare, Input, MathFlags, Op, UnaryOp, U
 pub use rewrite::Rewriter;
 pub use spiracl_builtins::{Effects, Overload};
 pub use types::{Scalar, Space, Type};
+pub use verify::verify;

@@ -47,6 +47,11 @@ impl<'a> Rewriter<'a> {
         table[old.index()] = new;
     }
 
+    /// What an old instruction has become, if it has been reached.
+    pub fn get(&self, old: Value) -> Option<Value> {
+        self.insts.get(old.index()).copied().filter(|&new| new != Value::NONE && !old.is_constant())
+    }
+
     /// The new value for an old one. For the opener of a construct, that is its new label.
     pub fn value(&mut self, builder: &mut Builder, old: Value) -> Value {
         if old.is_constant() {
