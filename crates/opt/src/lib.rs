@@ -1,1 +1,23 @@
 //! The passes over spiracl's IR.
+//!
+//! [`prepare`] turns what the front end or a reader made into structured SSA and optimises it. A back
+//! end then lowers memory, calls [`tidy`], and runs the legalising passes that its target needs.
+//!
+//! Each pass is a loop over the flat stream with explicit stacks. It first scans for work, and
+//! leaves alone a function that has none for it.
+
+mod alias;
+mod calls;
+pub mod cfg;
+mod dead;
+mod forward;
+mod inline;
+mod legalise;
+mod pipeline;
+mod split;
+mod structurise;
+mod unroll;
+
+pub use calls::{drop_unreached, reached_functions};
+pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
+pub use pipeline::{PASSES, Settings, prepare, tidy};

@@ -1,0 +1,135 @@
+//! The order of the passes.
+//!
+//! Functions are taken a level of the call graph at a time, from the leaves up, so that a callee is
+//! finished before anything decides whether to inline it.
+
+use crate::calls::{self, Summaries};
+use crate::forward::{self, Surroundings};
+use crate::inline::Inliner;
+use crate::unroll::Unroller;
+use crate::{dead, split, structurise};
+use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
+use spiracl_source::Diagnostic;
+
+/// The names that [`Settings::after_pass`] may be given.
+pub const PASSES: [&str; 7] = ["structurise", "split", "inline", "unroll", "number", "forward", "dead"];
+
+/// How many times splitting runs in a row. Each run frees the objects that the last one's pointed to.
+const SPLIT_ROUNDS: usize = 4;
+/// How many times unrolling runs. Each run may give the next its trip counts.
+const UNROLL_ROUNDS: usize = 3;
+
+pub struct Settings<'a> {
+    pub optimise: bool,
+    /// Called with the name of a pass, each time that it has changed the module.
+    pub after_pass: &'a dyn Fn(&'static str, &Module),
+}
+
+/// Leaves only the functions that kernels reach, each structured, with its plain variables in SSA
+/// form and with no call that passes a handle. Optimises them if asked to.
+///
+/// Functions are renumbered, and globals are not. A second run skips the functions that have not been rebuilt.
+pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnostic> {
+    let levels = calls::levels(module)?;
+    let mut inliner = Inliner::new(module, &levels, settings.optimise);
+    let mut unroller = Unroller::default();
+    let mut summaries = Summaries::new(module);
+    for level in &levels {
+        let is_due = |id: &FunctionId| module[*id].is_defined() && !module[*id].prepared;
+        let due: Vec<_> = level.iter().copied().filter(is_due).collect();
+        let mut stage = Stage { module, settings };
+        stage.run("structurise", &due, |module, id| structurise::run(&module[id]));
+        stage.split(&due);
+        let inlined = stage.run("inline", &due, |module, id| inliner.run(module, id));
+        inliner.check_growth()?;
+        stage.split(&inlined);
+        if settings.optimise {
+            stage.optimise(&due, &mut unroller, &summaries);
+        }
+        let mut swept = false;
+        for &id in &due {
+            swept |= dead::run(&mut module[id], &summaries);
+            module[id].prepared = true;
+        }
+        if swept {
+            (settings.after_pass)("dead", module);
+        }
+        if settings.optimise {
+            level.iter().for_each(|&id| summaries.record(id, &module[id]));
+        }
+    }
+    calls::drop_unreached(module);
+    Ok(())
+}
+
+struct Stage<'a> {
+    module: &'a mut Module,
+    settings: &'a Settings<'a>,
+}
+
+impl Stage<'_> {
+    /// Runs one pass on `functions`, and gives those that it replaced.
+    fn run(
+        &mut self,
+        name: &'static str,
+        functions: &[FunctionId],
+        mut pass: impl FnMut(&Module, FunctionId) -> Option<Function>,
+    ) -> Vec<FunctionId> {
+        let mut changed = Vec::new();
+        for &id in functions {
+            if let Some(function) = pass(self.module, id) {
+                self.module[id] = function;
+                changed.push(id);
+            }
+        }
+        if !changed.is_empty() {
+            (self.settings.after_pass)(name, self.module);
+        }
+        changed
+    }
+
+    fn split(&mut self, functions: &[FunctionId]) {
+        let optimise = self.settings.optimise;
+        let pass = |module: &Module, id| split::run(&module[id], module.pointer_bits, optimise);
+        let mut changed = self.run("split", functions, pass);
+        for _ in 1..if optimise { SPLIT_ROUNDS } else { 1 } {
+            changed = self.run("split", &changed, pass);
+        }
+    }
+
+    fn optimise(&mut self, functions: &[FunctionId], unroller: &mut Unroller, summaries: &Summaries) {
+        self.run("number", functions, |module, id| number(&module[id]));
+        let forward =
+            |module: &Module, id| forward::run(&module[id], &Surroundings::of(module, id, summaries));
+        let forwarded = self.run("forward", functions, forward);
+        self.split(&forwarded);
+        let mut candidates = functions.to_vec();
+        for _ in 0..UNROLL_ROUNDS {
+            candidates = self.run("unroll", &candidates, |module, id| unroller.run(module, id));
+            self.split(&candidates);
+            let forwarded = self.run("forward", &candidates, forward);
+            self.split(&forwarded);
+        }
+    }
+}
+
+/// Numbers the values of a function that no other pass has had to rebuild.
+fn number(function: &Function) -> Option<Function> {
+    (!function.numbered).then(|| {
+        let mut builder = Builder::replacing_numbered(function, true);
+        let mut rewriter = Rewriter::new(function);
+        function.iter().for_each(|(at, _)| rewriter.copy(&mut builder, at));
+        builder.finish()
+    })
+}
+
+/// Cleans up after a lowering: removes dead code and, when optimising, repeated work.
+pub fn tidy(function: &mut Function, optimise: bool) {
+    if !function.is_defined() {
+        return;
+    }
+    if optimise && let Some(numbered) = number(function) {
+        *function = numbered;
+    }
+    dead::run(function, &Summaries::default());
+}
