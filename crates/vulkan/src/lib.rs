@@ -1,1 +1,77 @@
 //! The Vulkan SPIR-V back end of spiracl.
+//!
+//! [`lower`] is the list of passes. `interface` decides where a host puts each argument, as clspv does.
+//! `entry`, `inputs` and `image` make the IR read them from there. After the passes that remove what
+//! SPIR-V lacks, `emit` is a plain printer.
+
+mod bound;
+mod emit;
+mod entry;
+mod image;
+mod inputs;
+mod interface;
+mod launch;
+
+pub use launch::{ArgumentNotes, BufferFact, KernelNotes, Launch};
+
+use interface::{DataLayout, Interface, Variables};
+use spiracl_ir::{Library, Module, Type};
+use spiracl_opt::Settings;
+use spiracl_options::Options;
+use spiracl_source::{Diagnostic, SourceMap};
+
+/// A Vulkan module, and what a runtime may want to know beyond its reflection.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub words: Vec<u32>,
+    pub kernels: Vec<KernelNotes>,
+}
+
+/// What lowering needs besides the module.
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub launch: &'a Launch,
+    pub library: &'a mut dyn Library,
+    pub settings: &'a Settings<'a>,
+    /// For the line numbers of `-g`.
+    pub sources: &'a SourceMap,
+}
+
+/// Lowers every kernel of `module`, which `spiracl_opt::prepare` has been run on.
+pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic> {
+    let Context { options, launch, library, settings, sources } = context;
+    let module = &mut module;
+    let source_globals = module.globals.len();
+
+    spiracl_lower::lower_builtins(module, options, library)?;
+    (settings.after_pass)("lower-builtins", module);
+
+    let layout = DataLayout::choose(module, options)?;
+    let mut entries = entry::bind_arguments(module, options, launch, &layout)?;
+    (settings.after_pass)("bind-arguments", module);
+    spiracl_opt::prepare(module, settings)?;
+
+    let mut variables = Variables::place(module, options, &layout, &mut entries, source_globals)?;
+    let memory = spiracl_memory::lower(module, &mut entries.objects, &mut variables.target(&mut entries.bound))?;
+    (settings.after_pass)("lower-memory", module);
+
+    legalise(module, options, settings);
+    let interface = Interface::assign(module, options, &layout, entries, variables, &memory);
+    let words = emit::emit(module, options, &interface, sources)?;
+    Ok(Output { words, kernels: interface.notes })
+}
+
+/// Removes the types and the control flow that SPIR-V for this device lacks.
+fn legalise(module: &mut Module, options: &Options, settings: &Settings) {
+    spiracl_opt::split_wide_vectors(module);
+    let missing = [(Type::I8, options.device.int8), (Type::I16, options.device.int16)];
+    let missing: Vec<Type> = missing.into_iter().filter(|&(_, present)| !present).map(|(ty, _)| ty).collect();
+    if !missing.is_empty() {
+        spiracl_opt::widen_integers(module, &missing);
+    }
+    for function in module.functions.iter_mut().filter(|function| function.is_defined()) {
+        spiracl_opt::tidy(function, settings.optimise);
+        spiracl_opt::single_level_exits(function);
+    }
+    (settings.after_pass)("legalise", module);
+}

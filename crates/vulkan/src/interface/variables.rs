@@ -1,0 +1,231 @@
+//! Gives each program-scope and local variable a home.
+//!
+//! | Variable | Home |
+//! |---|---|
+//! | `local` | A workgroup array of its own |
+//! | `constant` | A private array with an initialiser, or with `-module-constants-in-storage-buffer` one buffer for all |
+//! | `global` | One buffer for all, which also takes the source's constants, as a variable may point to one |
+//!
+//! The last buffer is shared by all kernels however they are lowered, so its layout depends only on the source.
+
+use super::DataLayout;
+use crate::bound::{Block, Bound, BoundTable};
+use crate::entry::Entries;
+use spiracl_ir::{
+    BinaryOp, Builder, ConstantKind, FunctionId, Global, GlobalId, GlobalKind, Module, Op, Space, Type, Value,
+};
+use spiracl_memory::{Object, ObjectId, Objects, Storage, StoredPointer, Target};
+use spiracl_options::Options;
+use spiracl_reflection::{MAX_DATA_BYTES, Span};
+use spiracl_source::{Diagnostic, Loc};
+
+/// clvk binds three descriptor sets at most.
+const MAX_SETS: usize = 3;
+
+pub(crate) struct Variables<'a> {
+    options: &'a Options,
+    /// For each global that is in use.
+    homes: Vec<Option<Home>>,
+    pub constants: Option<ModuleBuffer>,
+    pub printf: Option<ModuleBuffer>,
+    pub program: Option<ModuleBuffer>,
+    /// For each kernel, the globals that it reaches.
+    pub reached: Vec<Vec<GlobalId>>,
+}
+
+/// A buffer that the host makes for the module.
+#[derive(Clone, Copy)]
+pub(crate) struct ModuleBuffer {
+    /// Holds its bytes. Pointers lead to it only if it has a descriptor.
+    pub object: ObjectId,
+    /// Where its address is pushed, if it has no descriptor.
+    pub address: Option<Span>,
+}
+
+#[derive(Clone, Copy)]
+struct Home {
+    buffer: ModuleBuffer,
+    offset: u32,
+}
+
+impl<'a> Variables<'a> {
+    /// The first `source_globals` globals come from the source, and the rest from the library.
+    pub fn place(
+        module: &Module,
+        options: &'a Options,
+        layout: &DataLayout,
+        entries: &mut Entries,
+        source_globals: usize,
+    ) -> Result<Variables<'a>, Diagnostic> {
+        let reached: Vec<_> = module.kernels.iter().map(|kernel| reached_globals(module, kernel.function)).collect();
+        let mut live: Vec<GlobalId> = reached.concat();
+        live.sort_unstable();
+        live.dedup();
+        if let Some(global) = live.iter().map(|&id| &module[id]).find(|global| global.kind == GlobalKind::Imported) {
+            return Err(Diagnostic::error(global.loc, format!("'{}' is declared but never defined", global.name)));
+        }
+        let homes = vec![None; module.globals.len()];
+        let mut variables = Variables { options, homes, constants: None, printf: None, program: None, reached };
+        let objects = &mut entries.objects;
+
+        let source = (0..source_globals as u32).map(GlobalId).filter(|&id| module[id].kind == GlobalKind::Defined);
+        if let Some(first) = source.clone().find(|&id| module[id].space == Space::Global) {
+            let buffer = new_buffer(objects, Space::Global, layout.variables_address, module[first].loc);
+            objects[buffer.object].persistent = buffer.address.is_none();
+            for id in source.filter(|&id| module[id].space != Space::Local) {
+                if !variables.pack(objects, buffer, id, &module[id]) {
+                    let message = format!("program-scope variables and constants take more than {MAX_DATA_BYTES} bytes");
+                    return Err(Diagnostic::error(module[id].loc, message).with_help("pass large tables as buffer arguments"));
+                }
+            }
+            variables.program = Some(buffer);
+        }
+        if let Some(&id) = live.iter().find(|&&id| module[id].kind == GlobalKind::PrintfBuffer) {
+            let buffer = new_buffer(objects, Space::Global, layout.printf_address, Loc::NONE);
+            variables.homes[id.index()] = Some(Home { buffer, offset: 0 });
+            variables.printf = Some(buffer);
+        }
+        let has_samplers = entries.bound.entries.iter().any(|bound| matches!(bound, Bound::LiteralSampler(_)));
+        let other_sets = 1 + usize::from(has_samplers) + usize::from(variables.printf.is_some());
+        if options.interface.module_constants_in_storage_buffer && (options.device_addresses() || other_sets < MAX_SETS) {
+            variables.pack_constants(module, objects, layout, &live);
+        }
+        for &id in &live {
+            variables.homes[id.index()].get_or_insert_with(|| own_home(objects, &module[id]));
+        }
+        variables.store_pointers(module, objects);
+        Ok(variables)
+    }
+
+    /// What does not fit, or holds an address that no host would fill in, keeps a private array.
+    fn pack_constants(&mut self, module: &Module, objects: &mut Objects, layout: &DataLayout, live: &[GlobalId]) {
+        let mut is_private = vec![false; module.globals.len()];
+        if self.options.device_addresses() {
+            for (&id, relocation) in live.iter().flat_map(|id| module[*id].relocations.iter().map(move |item| (id, item))) {
+                (is_private[id.index()], is_private[relocation.target.index()]) = (true, true);
+            }
+        }
+        for &id in live {
+            if module[id].space == Space::Constant && self.homes[id.index()].is_none() && !is_private[id.index()] {
+                let new = || new_buffer(objects, Space::Constant, layout.constants_address, module[id].loc);
+                let buffer = self.constants.unwrap_or_else(new);
+                if self.pack(objects, buffer, id, &module[id]) {
+                    self.constants = Some(buffer);
+                }
+            }
+        }
+    }
+
+    /// Appends a variable to a buffer, if one reflection string can still hold all its bytes.
+    fn pack(&mut self, objects: &mut Objects, buffer: ModuleBuffer, id: GlobalId, global: &Global) -> bool {
+        let bytes = objects[buffer.object].bytes.get_or_insert_default();
+        let offset = bytes.len().next_multiple_of(global.align as usize);
+        let end = (offset + global.size.max(1) as usize).next_multiple_of(4);
+        if end > MAX_DATA_BYTES {
+            return false;
+        }
+        bytes.resize(offset, 0);
+        bytes.extend_from_slice(&global.bytes);
+        bytes.resize(end, 0);
+        objects[buffer.object].size = Some(end as u32);
+        self.homes[id.index()] = Some(Home { buffer, offset: offset as u32 });
+        true
+    }
+
+    fn store_pointers(&self, module: &Module, objects: &mut Objects) {
+        for (global, home) in module.globals.iter().zip(&self.homes) {
+            let Some(home) = home else { continue };
+            let stored = global.relocations.iter().filter_map(|relocation| {
+                let target = self.homes[relocation.target.index()]?;
+                let offset = i64::from(target.offset) + relocation.addend;
+                Some(StoredPointer { at: home.offset + relocation.offset, target: target.buffer.object, offset })
+            });
+            objects[home.buffer.object].stored_pointers.extend(stored);
+        }
+    }
+
+    pub fn target<'b>(&'b mut self, table: &'b mut BoundTable) -> impl Target {
+        Device { variables: self, table }
+    }
+}
+
+fn new_buffer(objects: &mut Objects, space: Space, address: Option<Span>, loc: Loc) -> ModuleBuffer {
+    ModuleBuffer { object: objects.add(Object::new(Storage::Buffer, space, None, loc)), address }
+}
+
+fn own_home(objects: &mut Objects, global: &Global) -> Home {
+    let storage = if global.space == Space::Local { Storage::Workgroup } else { Storage::Private };
+    let object = Object {
+        name: global.name.clone(),
+        bytes: (global.space == Space::Constant).then(|| global.bytes.clone()),
+        ..Object::new(storage, global.space, Some(global.size), global.loc)
+    };
+    Home { buffer: ModuleBuffer { object: objects.add(object), address: None }, offset: 0 }
+}
+
+/// The functions that `root` calls, directly or not, and itself.
+pub(crate) fn reached_functions(module: &Module, root: FunctionId) -> Vec<FunctionId> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut reached = vec![root];
+    let mut next = 0;
+    while let Some(&function) = reached.get(next) {
+        reached.extend(module[function].insts().iter().filter_map(|inst| match inst.op {
+            Op::Call(callee) if seen.insert(callee) => Some(callee),
+            _ => None,
+        }));
+        next += 1;
+    }
+    reached
+}
+
+fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
+    if module.globals.is_empty() {
+        return Vec::new();
+    }
+    let constants = reached_functions(module, root).into_iter().flat_map(|function| module[function].constants());
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut reached: Vec<GlobalId> = constants
+        .filter_map(|constant| match constant.kind {
+            ConstantKind::Global(id) if seen.insert(id) => Some(id),
+            _ => None,
+        })
+        .collect();
+    let mut next = 0;
+    while let Some(&global) = reached.get(next) {
+        reached.extend(module[global].relocations.iter().map(|item| item.target).filter(|&id| seen.insert(id)));
+        next += 1;
+    }
+    reached
+}
+
+struct Device<'a, 'b> {
+    variables: &'b Variables<'a>,
+    table: &'b mut BoundTable,
+}
+
+impl Target for Device<'_, '_> {
+    fn has_addresses(&self) -> bool {
+        self.variables.options.device_addresses()
+    }
+
+    fn can_store(&self, storage: Storage, bits: u32) -> bool {
+        let device = &self.variables.options.device;
+        let (has_type, narrow) = if bits == 8 { (device.int8, device.storage_8bit) } else { (device.int16, device.storage_16bit) };
+        has_type && (narrow.storage_buffer || matches!(storage, Storage::Private | Storage::Workgroup))
+    }
+
+    fn object_of(&self, global: GlobalId) -> ObjectId {
+        match self.variables.homes[global.index()] {
+            Some(home) if home.buffer.address.is_some() => ObjectId::DEVICE,
+            Some(home) => home.buffer.object,
+            None => ObjectId::NULL,
+        }
+    }
+
+    fn offset_of(&mut self, b: &mut Builder, global: GlobalId) -> Value {
+        let Some(home) = self.variables.homes[global.index()] else { return b.u32(0) };
+        let Some(span) = home.buffer.address else { return b.u32(home.offset) };
+        let address = self.table.read_data(b, Block::Push(None), span.offset, Type::I64);
+        b.binary_with(BinaryOp::Add, address, home.offset.into())
+    }
+}
