@@ -43,7 +43,7 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     let module = &mut module;
     let source_globals = module.globals.len();
 
-    spiracl_lower::lower_builtins(module, options, library)?;
+    spiracl_lower::lower_builtins(module, library, options)?;
     (settings.after_pass)("lower-builtins", module);
 
     let layout = DataLayout::choose(module, options)?;

@@ -8,7 +8,8 @@ mod variables;
 mod writer;
 
 use crate::bound::Spec;
-use crate::interface::{Interface, reached_functions};
+use crate::interface::Interface;
+use spiracl_opt::reached_functions;
 use spiracl_ir::{Module, Type};
 use spiracl_options::{FloatWidths, Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
@@ -55,7 +56,7 @@ pub(crate) fn emit(module: &Module, options: &Options, interface: &Interface, so
     let mut interfaces = Vec::new();
     for kernel in &module.kernels {
         let mut variables = Vec::new();
-        for function in reached_functions(module, kernel.function) {
+        for function in reached_functions(module, [kernel.function]) {
             if named[function.index()].is_none() {
                 named[function.index()] = Some(emitter.function(function)?);
             }

@@ -9,7 +9,7 @@ mod variables;
 pub(crate) use bindings::Bindings;
 pub(crate) use data::{DataLayout, Property};
 pub(crate) use sharing::Sharing;
-pub(crate) use variables::{Variables, reached_functions};
+pub(crate) use variables::Variables;
 
 use crate::bound::{ArgumentId, Bound};
 use crate::entry::Entries;

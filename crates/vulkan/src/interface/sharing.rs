@@ -4,7 +4,7 @@
 //! Vulkan lets a driver assume otherwise unless they are `Aliased`, and lets it cache what is not
 //! `Coherent` even across a barrier.
 
-use super::variables::reached_functions;
+use spiracl_opt::reached_functions;
 use spiracl_ir::{Function, FunctionId, Inst, Module, Op};
 use spiracl_memory::Usage;
 use spirv::{MemorySemantics, Op as Spirv};
@@ -56,7 +56,7 @@ pub(crate) fn synchronises(module: &Module, kernel: FunctionId) -> bool {
         })
     };
     !module.raw_instructions.is_empty()
-        && reached_functions(module, kernel).into_iter().map(|id| &module[id]).any(|function| {
+        && reached_functions(module, [kernel]).into_iter().map(|id| &module[id]).any(|function| {
             function.insts().iter().any(|inst| orders(function, inst))
         })
 }

@@ -12,9 +12,10 @@ use super::DataLayout;
 use crate::bound::{Block, Bound, BoundTable};
 use crate::entry::Entries;
 use spiracl_ir::{
-    BinaryOp, Builder, ConstantKind, FunctionId, Global, GlobalId, GlobalKind, Module, Op, Space, Type, Value,
+    BinaryOp, Builder, ConstantKind, FunctionId, Global, GlobalId, GlobalKind, Module, Space, Type, Value,
 };
 use spiracl_memory::{Object, ObjectId, Objects, Storage, StoredPointer, Target};
+use spiracl_opt::reached_functions;
 use spiracl_options::Options;
 use spiracl_reflection::{MAX_DATA_BYTES, Span};
 use spiracl_source::{Diagnostic, Loc};
@@ -163,26 +164,11 @@ fn own_home(objects: &mut Objects, global: &Global) -> Home {
     Home { buffer: ModuleBuffer { object: objects.add(object), address: None }, offset: 0 }
 }
 
-/// The functions that `root` calls, directly or not, and itself.
-pub(crate) fn reached_functions(module: &Module, root: FunctionId) -> Vec<FunctionId> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut reached = vec![root];
-    let mut next = 0;
-    while let Some(&function) = reached.get(next) {
-        reached.extend(module[function].insts().iter().filter_map(|inst| match inst.op {
-            Op::Call(callee) if seen.insert(callee) => Some(callee),
-            _ => None,
-        }));
-        next += 1;
-    }
-    reached
-}
-
 fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
     if module.globals.is_empty() {
         return Vec::new();
     }
-    let constants = reached_functions(module, root).into_iter().flat_map(|function| module[function].constants());
+    let constants = reached_functions(module, [root]).into_iter().flat_map(|function| module[function].constants());
     let mut seen = rustc_hash::FxHashSet::default();
     let mut reached: Vec<GlobalId> = constants
         .filter_map(|constant| match constant.kind {
