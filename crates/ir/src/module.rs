@@ -15,6 +15,8 @@ pub struct Module {
     pub raw_instructions: Vec<RawInstruction>,
     /// Filled when `printf` is lowered. The index is the id in the buffer.
     pub printf_formats: Vec<PrintfFormat>,
+    /// The work-item builtins that the source calls, even where no kernel reaches. clspv's layout follows from them.
+    pub named_builtins: Vec<&'static str>,
 }
 
 impl Module {
@@ -26,6 +28,7 @@ impl Module {
             kernels: Vec::new(),
             raw_instructions: Vec::new(),
             printf_formats: Vec::new(),
+            named_builtins: Vec::new(),
         }
     }
 

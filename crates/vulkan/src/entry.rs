@@ -9,8 +9,8 @@ use crate::inputs::Inputs;
 use crate::interface::DataLayout;
 use crate::{BufferFact, Launch};
 use spiracl_ir::{
-    Access, ArgumentKind, Builder, Function, Inlining, KernelArgument, Module, Op, Rewriter, SourceType, Space, Type,
-    Value,
+    Access, ArgumentKind, Builder, Function, Inlining, KernelArgument, Module, Op, Rewriter, SourceType,
+    Space, Type, Value,
 };
 use spiracl_memory::{Object, ObjectId, Objects, Storage};
 use spiracl_options::Options;
@@ -39,8 +39,13 @@ pub(crate) fn bind_arguments(
     launch: &Launch,
     layout: &DataLayout,
 ) -> Result<Entries, Diagnostic> {
-    let mut binder =
-        Binder { entries: Entries::default(), options, launch, layout, inputs: Inputs::new(module, options, layout) };
+    let mut binder = Binder {
+        entries: Entries::default(),
+        options,
+        launch,
+        layout,
+        inputs: Inputs::new(module, options, layout),
+    };
     let mut is_called = vec![false; module.functions.len()];
     for inst in module.functions.iter().flat_map(Function::insts) {
         if let Op::Call(callee) = inst.op {
@@ -78,7 +83,8 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn entry(&mut self, module: &mut Module, kernel: usize, body: &Function) -> Result<Function, Diagnostic> {
-        let mut declaration = Function::new(module.kernels[kernel].name.clone(), Vec::new(), Type::VOID, body.loc);
+        let mut declaration =
+            Function::new(module.kernels[kernel].name.clone(), Vec::new(), Type::VOID, body.loc);
         declaration.inlining = Inlining::Never;
         let mut b = Builder::new(declaration);
         b.reserve_like(body);
@@ -86,7 +92,9 @@ impl Binder<'_> {
 
         let arguments = &module.kernels[kernel].arguments;
         let mut bound = self.declare(kernel, arguments)?;
-        for operand in body.insts().iter().flat_map(|inst| body.operands(inst)).filter(|value| !value.is_constant()) {
+        for operand in
+            body.insts().iter().flat_map(|inst| body.operands(inst)).filter(|value| !value.is_constant())
+        {
             if let Some(argument) = bound.get_mut(operand.index()) {
                 argument.used = true;
             }
@@ -118,12 +126,18 @@ impl Binder<'_> {
     }
 
     /// Makes an object for each pointer argument that is not an address.
-    fn declare(&mut self, kernel: usize, arguments: &[KernelArgument]) -> Result<Vec<BoundArgument>, Diagnostic> {
+    fn declare(
+        &mut self,
+        kernel: usize,
+        arguments: &[KernelArgument],
+    ) -> Result<Vec<BoundArgument>, Diagnostic> {
         let declare = |argument: &KernelArgument| {
             let (storage, space) = match argument.kind {
                 ArgumentKind::Pipe(_) => return Err(Diagnostic::error(argument.loc, "Vulkan has no pipes")),
                 ArgumentKind::Pointer(Space::Local, _) => (Storage::Workgroup, Space::Local),
-                ArgumentKind::Pointer(..) if self.options.device_addresses() => return Ok(BoundArgument::default()),
+                ArgumentKind::Pointer(..) if self.options.device_addresses() => {
+                    return Ok(BoundArgument::default());
+                }
                 ArgumentKind::Pointer(Space::Constant, _)
                     if self.options.interface.constant_arguments_in_uniform_buffers =>
                 {

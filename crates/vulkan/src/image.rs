@@ -7,8 +7,8 @@ use crate::bound::{ArgumentId, Bound, BoundTable, Texel};
 use crate::interface::{DataLayout, Property};
 use spiracl_builtins::{Access, Image, ImageCall, ImageKind, ImageOp, Level, Scalar};
 use spiracl_ir::{
-    BinaryOp, Builder, CastOp, Compare, Effects, Function, Inst, MathFlags, Module, Op, Overload, RawInstruction, Type,
-    Value, Values,
+    BinaryOp, Builder, CastOp, Compare, Effects, Function, Inst, MathFlags, Module, Op, Overload,
+    RawInstruction, Type, Value, Values,
 };
 use spiracl_options::Options;
 use spiracl_reflection::{Filter, SamplerMask};
@@ -30,7 +30,9 @@ fn argument_ordinal(body: &Function, value: Value) -> Option<usize> {
 }
 
 fn may_swizzle(call: ImageCall, options: &Options) -> bool {
-    options.workarounds.swizzle_bgra_image_buffers && call.image.kind == ImageKind::D1Buffer && call.op == ImageOp::Read
+    options.workarounds.swizzle_bgra_image_buffers
+        && call.image.kind == ImageKind::D1Buffer
+        && call.op == ImageOp::Read
 }
 
 /// The facts about its images and samplers that a kernel needs from the host, in clspv's order.
@@ -83,19 +85,33 @@ impl Subject {
 
 impl Images<'_> {
     /// `operands` are the new values of those of `inst`.
-    pub fn lower(&mut self, b: &mut Builder, overload: Overload, inst: &Inst, operands: &[Value]) -> Result<Value, Diagnostic> {
-        let unsupported = || Diagnostic::error(inst.loc, format!("this form of '{}' is not available on Vulkan", overload.name()));
-        let call = overload.image().filter(|call| !call.image.kind.is_multisampled()).ok_or_else(unsupported)?;
+    pub fn lower(
+        &mut self,
+        b: &mut Builder,
+        overload: Overload,
+        inst: &Inst,
+        operands: &[Value],
+    ) -> Result<Value, Diagnostic> {
+        let unsupported = || {
+            Diagnostic::error(
+                inst.loc,
+                format!("this form of '{}' is not available on Vulkan", overload.name()),
+            )
+        };
+        let call =
+            overload.image().filter(|call| !call.image.kind.is_multisampled()).ok_or_else(unsupported)?;
         let old = self.body.operands(inst);
-        let ordinal = argument_ordinal(self.body, old[0])
-            .ok_or_else(|| Diagnostic::error(inst.loc, "Vulkan needs this image to be one particular kernel argument"))?;
+        let ordinal = argument_ordinal(self.body, old[0]).ok_or_else(|| {
+            Diagnostic::error(inst.loc, "Vulkan needs this image to be one particular kernel argument")
+        })?;
         let texel = match call.texel {
             Some(Scalar::Int) => Texel::Signed,
             Some(Scalar::UInt) => Texel::Unsigned,
             Some(_) => Texel::Float,
             None => self.texel_in_use(ordinal),
         };
-        let handle = self.table.read(b, Bound::Image(ArgumentId { kernel: self.kernel, ordinal }, call.image, texel));
+        let handle =
+            self.table.read(b, Bound::Image(ArgumentId { kernel: self.kernel, ordinal }, call.image, texel));
         let subject = Subject { image: call.image, ordinal, handle };
         let ty = if texel == Texel::Float { Type::F32 } else { Type::I32 }.with_lanes(4);
         b.math = MathFlags::empty();
@@ -113,23 +129,34 @@ impl Images<'_> {
             ImageOp::ArraySize => size(self, b, subject.rank() - 1),
             ImageOp::Dim => {
                 let axes = call.image.kind.dimensions();
-                let lanes: Values =
-                    (0..inst.ty.lanes).map(|axis| if axis < axes { size(self, b, axis) } else { b.u32(0) }).collect();
+                let lanes: Values = (0..inst.ty.lanes)
+                    .map(|axis| if axis < axes { size(self, b, axis) } else { b.u32(0) })
+                    .collect();
                 b.construct(&lanes)
             }
-            ImageOp::ChannelOrder => self.property(b, Property::ChannelOrder, ordinal).ok_or_else(unsupported)?,
-            ImageOp::ChannelDataType => self.property(b, Property::ChannelDataType, ordinal).ok_or_else(unsupported)?,
+            ImageOp::ChannelOrder => {
+                self.property(b, Property::ChannelOrder, ordinal).ok_or_else(unsupported)?
+            }
+            ImageOp::ChannelDataType => {
+                self.property(b, Property::ChannelDataType, ordinal).ok_or_else(unsupported)?
+            }
             _ => return Err(unsupported()),
         };
         // A depth image gives one lane, and half and size_t results have other widths.
         let value = if inst.ty.is_vector() { value } else { b.extract(value, 0) };
-        Ok(if inst.ty.is_float() { b.cast(CastOp::FloatToFloat, value, inst.ty) } else { b.resize(value, inst.ty, false) })
+        Ok(if inst.ty.is_float() {
+            b.cast(CastOp::FloatToFloat, value, inst.ty)
+        } else {
+            b.resize(value, inst.ty, false)
+        })
     }
 
     /// A query shares the variable of the image's reads or writes, so that its type matches the format.
     fn texel_in_use(&self, ordinal: usize) -> Texel {
         let texel = |inst: &Inst| match inst.op {
-            Op::Builtin(overload) if self.body.operands(inst).first() == Some(&Value::inst(ordinal)) => overload.image()?.texel,
+            Op::Builtin(overload) if self.body.operands(inst).first() == Some(&Value::inst(ordinal)) => {
+                overload.image()?.texel
+            }
             _ => None,
         };
         match self.body.insts().iter().find_map(texel) {
@@ -144,19 +171,36 @@ impl Images<'_> {
         Some(self.table.read(b, Bound::Word(self.layout.push_block(self.kernel), offset)))
     }
 
-    fn raw(&mut self, b: &mut Builder, raw: RawInstruction, effects: Effects, ty: Type, operands: &[Value]) -> Value {
+    fn raw(
+        &mut self,
+        b: &mut Builder,
+        raw: RawInstruction,
+        effects: Effects,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
         b.emit(Op::Raw { id: self.module.intern_raw(raw), effects, lanewise: false }, ty, operands)
     }
 
     fn size(&mut self, b: &mut Builder, subject: Subject) -> Value {
         let operands = [subject.handle, b.u32(0)];
-        let (op, operands) =
-            if subject.has_levels() { (Spirv::ImageQuerySizeLod, &operands[..]) } else { (Spirv::ImageQuerySize, &operands[..1]) };
+        let (op, operands) = if subject.has_levels() {
+            (Spirv::ImageQuerySizeLod, &operands[..])
+        } else {
+            (Spirv::ImageQuerySize, &operands[..1])
+        };
         let raw = instruction(op, Some(Capability::ImageQuery), None);
         self.raw(b, raw, Effects::empty(), Type::I32.with_lanes(subject.rank()), operands)
     }
 
-    fn read(&mut self, b: &mut Builder, subject: Subject, coordinate: Value, ty: Type, swizzle: bool) -> Value {
+    fn read(
+        &mut self,
+        b: &mut Builder,
+        subject: Subject,
+        coordinate: Value,
+        ty: Type,
+        swizzle: bool,
+    ) -> Value {
         let operands = [subject.handle, leading(b, coordinate, subject.rank()), b.u32(LOD), b.u32(0)];
         let texel = if subject.has_levels() {
             self.raw(b, instruction(Spirv::ImageFetch, None, Some(2)), Effects::empty(), ty, &operands)
@@ -166,31 +210,55 @@ impl Images<'_> {
             let raw = instruction(Spirv::ImageRead, Some(Capability::StorageImageReadWithoutFormat), None);
             self.raw(b, raw, Effects::READS, ty, &operands[..2])
         };
-        let Some(order) = self.property(b, Property::ChannelOrder, subject.ordinal).filter(|_| swizzle) else { return texel };
+        let Some(order) = self.property(b, Property::ChannelOrder, subject.ordinal).filter(|_| swizzle)
+        else {
+            return texel;
+        };
         let mut lanes = b.lanes(texel);
         lanes.swap(0, 2);
         let (is_bgra, swapped) = (b.compare_with(Compare::Eq, order, CL_BGRA), b.construct(&lanes));
         b.select(is_bgra, swapped, texel)
     }
 
-    fn write(&mut self, b: &mut Builder, subject: Subject, coordinate: Value, texel: Value, ty: Type) -> Value {
+    fn write(
+        &mut self,
+        b: &mut Builder,
+        subject: Subject,
+        coordinate: Value,
+        texel: Value,
+        ty: Type,
+    ) -> Value {
         let texel = if b.ty(texel).is_vector() { texel } else { b.splat(texel, 4) };
-        let operands = [subject.handle, leading(b, coordinate, subject.rank()), b.cast(CastOp::FloatToFloat, texel, ty)];
+        let operands =
+            [subject.handle, leading(b, coordinate, subject.rank()), b.cast(CastOp::FloatToFloat, texel, ty)];
         let raw = instruction(Spirv::ImageWrite, Some(Capability::StorageImageWriteWithoutFormat), None);
         self.raw(b, raw, Effects::WRITES, Type::VOID, &operands)
     }
 
-    fn sample(&mut self, b: &mut Builder, subject: Subject, sampler: Value, coordinate: Value, ty: Type) -> Result<Value, Diagnostic> {
+    fn sample(
+        &mut self,
+        b: &mut Builder,
+        subject: Subject,
+        sampler: Value,
+        coordinate: Value,
+        ty: Type,
+    ) -> Result<Value, Diagnostic> {
         // With `mask`, the bound sampler is normalised whatever the program's is.
         let (bound, mask) = match (self.body.bits(sampler), argument_ordinal(self.body, sampler)) {
             (Some(bits), _) if needs_normalised_sampler(subject.image) => {
                 (Bound::LiteralSampler(SamplerMask(bits as u32 | NORMALIZED)), Some(b.u32(bits as u32)))
             }
             (Some(bits), _) => (Bound::LiteralSampler(SamplerMask(bits as u32)), None),
-            (_, Some(ordinal)) => {
-                (Bound::Sampler(ArgumentId { kernel: self.kernel, ordinal }), self.property(b, Property::SamplerMask, ordinal))
+            (_, Some(ordinal)) => (
+                Bound::Sampler(ArgumentId { kernel: self.kernel, ordinal }),
+                self.property(b, Property::SamplerMask, ordinal),
+            ),
+            _ => {
+                return Err(Diagnostic::error(
+                    b.loc,
+                    "Vulkan needs this sampler to be one constant or one kernel argument",
+                ));
             }
-            _ => return Err(Diagnostic::error(b.loc, "Vulkan needs this sampler to be one constant or one kernel argument")),
         };
         let mut lanes = b.lanes(coordinate);
         lanes.truncate(subject.rank().into());
@@ -200,16 +268,32 @@ impl Images<'_> {
                 let corner = b.cast(CastOp::SignedToFloat, *lane, Type::F32);
                 *lane = if is_layer { corner } else { centre(b, corner) };
             }
-            if let Some(mask) = mask.filter(|&mask| !is_layer && b.bits(mask).is_none_or(|bits| bits as u32 & NORMALIZED == 0)) {
+            if let Some(mask) = mask
+                .filter(|&mask| !is_layer && b.bits(mask).is_none_or(|bits| bits as u32 & NORMALIZED == 0))
+            {
                 *lane = self.normalise(b, subject, axis, *lane, mask);
             }
         }
-        let operands = [subject.handle, self.table.read(b, bound), b.construct(&lanes), b.u32(LOD), b.zero(Type::F32)];
-        Ok(self.raw(b, instruction(Spirv::ImageSampleExplicitLod, None, Some(3)), Effects::empty(), ty, &operands))
+        let operands =
+            [subject.handle, self.table.read(b, bound), b.construct(&lanes), b.u32(LOD), b.zero(Type::F32)];
+        Ok(self.raw(
+            b,
+            instruction(Spirv::ImageSampleExplicitLod, None, Some(3)),
+            Effects::empty(),
+            ty,
+            &operands,
+        ))
     }
 
     /// A nearest read goes to the texel's centre first, so that rounding cannot pick its neighbour.
-    fn normalise(&mut self, b: &mut Builder, subject: Subject, axis: u8, coordinate: Value, mask: Value) -> Value {
+    fn normalise(
+        &mut self,
+        b: &mut Builder,
+        subject: Subject,
+        axis: u8,
+        coordinate: Value,
+        mask: Value,
+    ) -> Value {
         let has = |b: &mut Builder, bit: u32| {
             let masked = b.binary_with(BinaryOp::And, mask, bit.into());
             b.compare_with(Compare::Ne, masked, 0)

@@ -24,12 +24,15 @@ pub(crate) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(module: &mut Module, options: &'a Options, layout: &'a DataLayout) -> Inputs<'a> {
-        let fixed = |kernel: &spiracl_ir::Kernel| kernel.required_group_size.filter(|_| !options.non_uniform_work_groups());
+        let fixed = |kernel: &spiracl_ir::Kernel| {
+            kernel.required_group_size.filter(|_| !options.non_uniform_work_groups())
+        };
         let sizes: Vec<_> = module.kernels.iter().map(fixed).collect();
-        let callees = module.functions.iter().flat_map(|function| function.insts()).filter_map(|inst| match inst.op {
-            Op::Call(callee) => Some(&module[callee]),
-            _ => None,
-        });
+        let callees =
+            module.functions.iter().flat_map(|function| function.insts()).filter_map(|inst| match inst.op {
+                Op::Call(callee) => Some(&module[callee]),
+                _ => None,
+            });
         let mut called = callees.flat_map(|function| function.insts());
         let is_needed = !layout.specialises_group_size
             && sizes.iter().any(|size| *size != sizes[0])
@@ -59,7 +62,13 @@ impl<'a> Inputs<'a> {
     }
 
     /// `kernel` is known in an entry function.
-    pub fn read(&self, b: &mut Builder, table: &mut BoundTable, input: Input, kernel: Option<usize>) -> Value {
+    pub fn read(
+        &self,
+        b: &mut Builder,
+        table: &mut BoundTable,
+        input: Input,
+        kernel: Option<usize>,
+    ) -> Value {
         let mut pushed = |b: &mut Builder, kind, axis: u8| {
             let span = self.layout.range_span(kind)?;
             Some(table.read(b, Bound::Word(Block::Push(None), span.offset + 4 * u32::from(axis))))
@@ -107,7 +116,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn local_size(&self, b: &mut Builder, table: &mut BoundTable, axis: u8, kernel: Option<usize>) -> Value {
-        let common = || self.sizes[0].filter(|_| !self.layout.specialises_group_size && self.size_variable.is_none());
+        let common =
+            || self.sizes[0].filter(|_| !self.layout.specialises_group_size && self.size_variable.is_none());
         match (kernel.map_or_else(common, |kernel| self.sizes[kernel]), self.size_variable) {
             (Some(size), _) => b.u32(size[usize::from(axis)]),
             (None, Some(variable)) => {

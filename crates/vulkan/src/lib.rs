@@ -52,18 +52,19 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     spiracl_opt::prepare(module, settings)?;
 
     let mut variables = Variables::place(module, options, &layout, &mut entries, source_globals)?;
-    let memory = spiracl_memory::lower(module, &mut entries.objects, &mut variables.target(&mut entries.bound))?;
+    let memory =
+        spiracl_memory::lower(module, &mut entries.objects, &mut variables.target(&mut entries.bound))?;
     (settings.after_pass)("lower-memory", module);
 
-    legalise(module, options, settings);
+    legalise(module, options, settings)?;
     let interface = Interface::assign(module, options, &layout, entries, variables, &memory);
     let words = emit::emit(module, options, &interface, sources)?;
     Ok(Output { words, kernels: interface.notes })
 }
 
 /// Removes the types and the control flow that SPIR-V for this device lacks.
-fn legalise(module: &mut Module, options: &Options, settings: &Settings) {
-    spiracl_opt::split_wide_vectors(module);
+fn legalise(module: &mut Module, options: &Options, settings: &Settings) -> Result<(), Diagnostic> {
+    spiracl_opt::split_wide_vectors(module)?;
     let missing = [(Type::I8, options.device.int8), (Type::I16, options.device.int16)];
     let missing: Vec<Type> = missing.into_iter().filter(|&(_, present)| !present).map(|(ty, _)| ty).collect();
     if !missing.is_empty() {
@@ -74,4 +75,5 @@ fn legalise(module: &mut Module, options: &Options, settings: &Settings) {
         spiracl_opt::single_level_exits(function);
     }
     (settings.after_pass)("legalise", module);
+    Ok(())
 }

@@ -1,9 +1,9 @@
 //! Writes what touches variables: loads, stores, and raw instructions with their pointers and images.
 
+use super::Emitter;
 use super::function::FunctionWriter;
 use super::variables::{Variable, block_type, signed_type};
 use super::writer::{Id, Words};
-use super::Emitter;
 use crate::bound::{Bound, Texel};
 use spiracl_ir::{Access, Inst, Op, RawInstruction, Type, Value};
 use spiracl_source::Diagnostic;
@@ -11,7 +11,9 @@ use spirv::{Decoration, GlslStd450Op, MemoryAccess, Op as Spirv, StorageClass};
 
 impl FunctionWriter<'_, '_> {
     fn chain(&mut self, variable: Variable, indices: &[Id]) -> Id {
-        if variable.class != StorageClass::Function && self.variables.last().is_none_or(|last| last.id != variable.id) {
+        if variable.class != StorageClass::Function
+            && self.variables.last().is_none_or(|last| last.id != variable.id)
+        {
             self.variables.push(variable);
         }
         if indices.is_empty() {
@@ -33,7 +35,9 @@ impl FunctionWriter<'_, '_> {
     pub fn bound(&mut self, index: u32) -> Id {
         let Emitter { variables, writer, interface, .. } = &mut *self.emitter;
         let (variable, index) = match interface.bound[index as usize] {
-            Bound::BuiltIn(built_in, lane) => (variables.built_in(writer, built_in, lane.is_some()), lane.map(u32::from)),
+            Bound::BuiltIn(built_in, lane) => {
+                (variables.built_in(writer, built_in, lane.is_some()), lane.map(u32::from))
+            }
             Bound::Word(block, offset) => {
                 let (variable, member) = variables.word(writer, block, offset);
                 (variable, Some(member))
@@ -55,7 +59,9 @@ impl FunctionWriter<'_, '_> {
         match variable.row_length {
             None => indices.push(id),
             Some(length) => {
-                for (op, operand) in [(Spirv::ShiftRightLogical, length.ilog2()), (Spirv::BitwiseAnd, length - 1)] {
+                for (op, operand) in
+                    [(Spirv::ShiftRightLogical, length.ilog2()), (Spirv::BitwiseAnd, length - 1)]
+                {
                     let (ty, operand) = (self.ty(Type::I32), self.emitter.writer.u32(operand));
                     indices.push(self.value(op, ty, &[id, operand]));
                 }
@@ -117,7 +123,9 @@ impl FunctionWriter<'_, '_> {
 
     fn handle(&self, value: Value) -> Option<Bound> {
         match self.function.definition(value)? {
-            (Op::Bound(index), _) if self.function.ty(value).is_handle() => Some(self.emitter.interface.bound[index as usize]),
+            (Op::Bound(index), _) if self.function.ty(value).is_handle() => {
+                Some(self.emitter.interface.bound[index as usize])
+            }
             _ => None,
         }
     }
@@ -158,7 +166,10 @@ impl FunctionWriter<'_, '_> {
         let wanted = self.ty(inst.ty);
         let mut ty = wanted;
         // The texels of a signed image are the only signed integers in a module.
-        let is_signed = matches!(operands.first().and_then(|&image| self.handle(image)), Some(Bound::Image(_, _, Texel::Signed)));
+        let is_signed = matches!(
+            operands.first().and_then(|&image| self.handle(image)),
+            Some(Bound::Image(_, _, Texel::Signed))
+        );
         if is_signed && (inst.ty.lanes == 4 || inst.ty == Type::VOID) {
             let signed = signed_type(&mut self.emitter.writer);
             ty = self.emitter.writer.shared_type(Spirv::TypeVector, &[signed, 4]);

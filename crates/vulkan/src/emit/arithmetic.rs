@@ -33,7 +33,10 @@ impl FunctionWriter<'_, '_> {
             }
             Op::Binary(op) => binary(op, inst.ty),
             Op::MulAdd => {
-                ids.insert_from_slice(0, &[self.emitter.writer.import("GLSL.std.450"), GlslStd450Op::Fma as u32]);
+                ids.insert_from_slice(
+                    0,
+                    &[self.emitter.writer.import("GLSL.std.450"), GlslStd450Op::Fma as u32],
+                );
                 Spirv::ExtInst
             }
             Op::Compare(op) => return Ok(self.compare(op, ty, operands)),
@@ -42,7 +45,8 @@ impl FunctionWriter<'_, '_> {
                 let needs_splat = inst.ty.is_vector() && !self.function.ty(operands[0]).is_vector();
                 if needs_splat && self.emitter.options.output.spirv_version < Some(SpirvVersion::V1_4) {
                     let mask = self.ty(inst.ty.as_bool());
-                    ids[0] = self.value(Spirv::CompositeConstruct, mask, &[ids[0]; 4][..inst.ty.lanes.into()]);
+                    ids[0] =
+                        self.value(Spirv::CompositeConstruct, mask, &[ids[0]; 4][..inst.ty.lanes.into()]);
                 }
                 Spirv::Select
             }

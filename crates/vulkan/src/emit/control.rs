@@ -35,7 +35,8 @@ impl FunctionWriter<'_, '_> {
         let inst = &self.function[at];
         let operands = self.function.operands(inst);
         if inst.op.opens_construct() && self.frames.len() >= MAX_NESTING {
-            let message = format!("control flow nests deeper than the {MAX_NESTING} levels that SPIR-V allows");
+            let message =
+                format!("control flow nests deeper than the {MAX_NESTING} levels that SPIR-V allows");
             return Err(Diagnostic::error(self.loc, message));
         }
         match inst.op {
@@ -60,8 +61,11 @@ impl FunctionWriter<'_, '_> {
                 let edge = Edge { from: self.block, terminator: at };
                 let index = self.frames.partition_point(|frame| frame.label < label);
                 let frame = &mut self.frames[index];
-                let (edges, target) =
-                    if inst.op == Op::Exit(label) { (&mut frame.exits, frame.merge) } else { (&mut frame.repeats, frame.next) };
+                let (edges, target) = if inst.op == Op::Exit(label) {
+                    (&mut frame.exits, frame.merge)
+                } else {
+                    (&mut frame.repeats, frame.next)
+                };
                 edges.push(edge);
                 if frame.header != edge.from {
                     self.push(Spirv::Branch, &[target]);
@@ -87,7 +91,15 @@ impl FunctionWriter<'_, '_> {
             self.emitter.writer.id();
         }
         let (header, next) = (self.block, merge + 1);
-        self.frames.push(Frame { label, header, merge, exits: Vec::new(), next, repeats: Vec::new(), holes: Vec::new() });
+        self.frames.push(Frame {
+            label,
+            header,
+            merge,
+            exits: Vec::new(),
+            next,
+            repeats: Vec::new(),
+            holes: Vec::new(),
+        });
         (merge, next)
     }
 
@@ -116,8 +128,15 @@ impl FunctionWriter<'_, '_> {
         let mut words = vec![selector_id, first + cases.len().saturating_sub(1) as u32];
         let is_wide = selector.is_some_and(|selector| self.function.ty(selector) == Type::I64);
         for (label, &case) in (first..).zip(&cases) {
-            for bits in self.function.operands(&self.function[case]).iter().filter_map(|&value| self.function.bits(value)) {
-                words.extend([bits as u32].into_iter().chain(is_wide.then_some((bits >> 32) as u32)).chain([label]));
+            for bits in self
+                .function
+                .operands(&self.function[case])
+                .iter()
+                .filter_map(|&value| self.function.bits(value))
+            {
+                words.extend(
+                    [bits as u32].into_iter().chain(is_wide.then_some((bits >> 32) as u32)).chain([label]),
+                );
             }
         }
         self.check_fan((words.len() - 2) / (2 + usize::from(is_wide)))?;
@@ -176,7 +195,8 @@ impl FunctionWriter<'_, '_> {
             [first, ..] => (0..carried(first).len())
                 .map(|index| {
                     let ty = self.ty(function.ty(carried(first)[index]));
-                    let pairs: Words = edges.iter().flat_map(|edge| [self.id(carried(edge)[index]), edge.from]).collect();
+                    let pairs: Words =
+                        edges.iter().flat_map(|edge| [self.id(carried(edge)[index]), edge.from]).collect();
                     self.value(Spirv::Phi, ty, &pairs)
                 })
                 .collect(),
@@ -187,6 +207,9 @@ impl FunctionWriter<'_, '_> {
         if count <= MAX_PREDECESSORS {
             return Ok(());
         }
-        Err(Diagnostic::error(self.loc, format!("this statement has more than the {MAX_PREDECESSORS} branches that SPIR-V allows")))
+        Err(Diagnostic::error(
+            self.loc,
+            format!("this statement has more than the {MAX_PREDECESSORS} branches that SPIR-V allows"),
+        ))
     }
 }

@@ -33,7 +33,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn function(&mut self, id: FunctionId) -> Result<Vec<Variable>, Diagnostic> {
         let function = &self.module[id];
         if function.params.len() > MAX_PARAMETERS {
-            let message = format!("'{}' has more than the {MAX_PARAMETERS} parameters that SPIR-V allows", function.name);
+            let message = format!(
+                "'{}' has more than the {MAX_PARAMETERS} parameters that SPIR-V allows",
+                function.name
+            );
             return Err(Diagnostic::error(function.loc, message));
         }
         let mut writer = FunctionWriter {
@@ -69,7 +72,11 @@ impl FunctionWriter<'_, '_> {
         let function = self.function;
         let types: Words = [function.result].iter().chain(&function.params).map(|&ty| self.ty(ty)).collect();
         let signature = self.emitter.writer.shared_type(Spirv::TypeFunction, &types);
-        let control = if function.inlining == Inlining::Always { FunctionControl::INLINE } else { FunctionControl::NONE };
+        let control = if function.inlining == Inlining::Always {
+            FunctionControl::INLINE
+        } else {
+            FunctionControl::NONE
+        };
         let id = self.emitter.function_id(id);
         if self.emitter.options.output.debug_info {
             self.emitter.writer.names.push_text(Spirv::Name, &[id], function.name.as_bytes(), &[]);
@@ -89,12 +96,16 @@ impl FunctionWriter<'_, '_> {
             match inst.op {
                 Op::Switch => switches.push(at),
                 Op::End(label) => drop(switches.pop_if(|switch| *switch == label)),
-                Op::Case => switches.last().into_iter().for_each(|&switch| self.cases.entry(switch).or_default().push(at)),
+                Op::Case => switches
+                    .last()
+                    .into_iter()
+                    .for_each(|&switch| self.cases.entry(switch).or_default().push(at)),
                 Op::Element(array) if !self.local_arrays.contains_key(&array) => {
                     let Emitter { variables, writer, interface, .. } = &mut *self.emitter;
                     let Some(ty) = variables.function_array(writer, array) else { continue };
                     let class = StorageClass::Function;
-                    let (pointer, element) = (writer.pointer(class, ty), writer.ty(interface.arrays[array as usize].element));
+                    let (pointer, element) =
+                        (writer.pointer(class, ty), writer.ty(interface.arrays[array as usize].element));
                     let id = self.value(Spirv::Variable, pointer, &[class as u32]);
                     self.local_arrays.insert(array, Variable { id, class, element, row_length: None });
                 }
@@ -153,7 +164,11 @@ impl FunctionWriter<'_, '_> {
                 &ConstantKind::Bits(bits) => writer.splat(constant.ty, bits),
                 ConstantKind::Lanes(lanes) => writer.lanes(constant.ty, lanes.iter().copied()),
                 _ => {
-                    let op = if self.emitter.options.workarounds.no_undef { Spirv::ConstantNull } else { Spirv::Undef };
+                    let op = if self.emitter.options.workarounds.no_undef {
+                        Spirv::ConstantNull
+                    } else {
+                        Spirv::Undef
+                    };
                     let ty = writer.ty(constant.ty);
                     writer.shared_value(op, &[ty])
                 }

@@ -9,8 +9,8 @@ mod writer;
 
 use crate::bound::Spec;
 use crate::interface::Interface;
-use spiracl_opt::reached_functions;
 use spiracl_ir::{Module, Type};
+use spiracl_opt::reached_functions;
 use spiracl_options::{FloatWidths, Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
@@ -37,7 +37,12 @@ struct Emitter<'a> {
     version: SpirvVersion,
 }
 
-pub(crate) fn emit(module: &Module, options: &Options, interface: &Interface, sources: &SourceMap) -> Result<Vec<u32>, Diagnostic> {
+pub(crate) fn emit(
+    module: &Module,
+    options: &Options,
+    interface: &Interface,
+    sources: &SourceMap,
+) -> Result<Vec<u32>, Diagnostic> {
     let size: usize = module.functions.iter().map(|function| function.insts().len()).sum();
     let mut emitter = Emitter {
         module,
@@ -84,7 +89,10 @@ impl Emitter<'_> {
                     || number == GroupNonUniformRotateKHR as u32 =>
                 {
                     self.version = self.version.max(SpirvVersion::V1_3);
-                    (self.options.allows_spirv(SpirvVersion::V1_3), "subgroups, and so -spv-version=1.3 or later")
+                    (
+                        self.options.allows_spirv(SpirvVersion::V1_3),
+                        "subgroups, and so -spv-version=1.3 or later",
+                    )
                 }
                 _ => continue,
             };
@@ -114,17 +122,35 @@ impl Emitter<'_> {
             writer.extension(name);
         }
         if writer.bound() > MAX_ID {
-            return Err(Diagnostic::error(Loc::NONE, format!("the module needs more than the {MAX_ID} ids that SPIR-V allows")));
+            return Err(Diagnostic::error(
+                Loc::NONE,
+                format!("the module needs more than the {MAX_ID} ids that SPIR-V allows"),
+            ));
         }
 
         let mut header = Section(vec![spirv::MAGIC_NUMBER, version.word(), 0, writer.bound(), 0]);
         writer.capabilities.iter().for_each(|&capability| header.push(Op::Capability, &[capability]));
         writer.extensions.iter().for_each(|name| header.push_text(Op::Extension, &[], name.as_bytes(), &[]));
-        writer.imports.iter().for_each(|(name, id)| header.push_text(Op::ExtInstImport, &[*id], name.as_bytes(), &[]));
-        let addressing = if addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+        writer
+            .imports
+            .iter()
+            .for_each(|(name, id)| header.push_text(Op::ExtInstImport, &[*id], name.as_bytes(), &[]));
+        let addressing =
+            if addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         header.push(Op::MemoryModel, &[addressing as u32, spirv::MemoryModel::GLSL450 as u32]);
-        writer.strings.push(Op::Source, &[spirv::SourceLanguage::OpenCL_C as u32, self.options.language.standard.number()]);
-        let sections = [&header, &entry_points, &writer.strings, &writer.names, &writer.decorations, &writer.globals, &self.code];
+        writer.strings.push(
+            Op::Source,
+            &[spirv::SourceLanguage::OpenCL_C as u32, self.options.language.standard.number()],
+        );
+        let sections = [
+            &header,
+            &entry_points,
+            &writer.strings,
+            &writer.names,
+            &writer.decorations,
+            &writer.globals,
+            &self.code,
+        ];
         Ok(sections.map(|section| &section.0[..]).concat())
     }
 
@@ -140,14 +166,21 @@ impl Emitter<'_> {
         }
         let float_modes = self.float_modes();
         for (kernel, variables) in self.module.kernels.iter().zip(interfaces) {
-            let is_listed = |variable: &&Variable| self.version >= SpirvVersion::V1_4 || variable.class == StorageClass::Input;
+            let is_listed = |variable: &&Variable| {
+                self.version >= SpirvVersion::V1_4 || variable.class == StorageClass::Input
+            };
             let listed: Vec<Id> = variables.iter().filter(is_listed).map(|variable| variable.id).collect();
             if variables.len() + kernel.name.len() > MAX_INTERFACE {
                 let message = format!("this kernel uses more than {MAX_INTERFACE} variables");
                 return Err(Diagnostic::error(self.module[kernel.function].loc, message));
             }
             let id = self.function_id(kernel.function);
-            entry_points.push_text(Op::EntryPoint, &[spirv::ExecutionModel::GLCompute as u32, id], kernel.name.as_bytes(), &listed);
+            entry_points.push_text(
+                Op::EntryPoint,
+                &[spirv::ExecutionModel::GLCompute as u32, id],
+                kernel.name.as_bytes(),
+                &listed,
+            );
             if let Some([x, y, z]) = kernel.required_group_size.filter(|_| !specialised) {
                 modes.push(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32, x, y, z]);
             }
@@ -166,11 +199,17 @@ impl Emitter<'_> {
             (device.rounding_mode_rte, ExecutionMode::RoundingModeRTE, Capability::RoundingModeRTE),
             (device.denorm_preserve, ExecutionMode::DenormPreserve, Capability::DenormPreserve),
             (device.denorm_flush_to_zero, ExecutionMode::DenormFlushToZero, Capability::DenormFlushToZero),
-            (device.signed_zero_inf_nan_preserve, ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve),
+            (
+                device.signed_zero_inf_nan_preserve,
+                ExecutionMode::SignedZeroInfNanPreserve,
+                Capability::SignedZeroInfNanPreserve,
+            ),
         ];
         let mut modes = Vec::new();
         for (widths, mode, capability) in asked {
-            for (bits, needs) in [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)] {
+            for (bits, needs) in
+                [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)]
+            {
                 if widths.contains(bits) && self.writer.has(needs) {
                     self.writer.require(capability);
                     modes.push((mode, bits));
@@ -203,7 +242,11 @@ impl spiracl_reflection::Emitter for Emitter<'_> {
     }
 
     fn instruction(&mut self, number: u32, operands: &[u32]) -> u32 {
-        let (void, set, id) = (self.writer.ty(Type::VOID), self.writer.import(spiracl_reflection::IMPORT_NAME), self.writer.id());
+        let (void, set, id) = (
+            self.writer.ty(Type::VOID),
+            self.writer.import(spiracl_reflection::IMPORT_NAME),
+            self.writer.id(),
+        );
         self.code.push_parts(Op::ExtInst as u32, &[void, id, set, number], operands);
         id
     }

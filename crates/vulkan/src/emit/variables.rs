@@ -74,19 +74,26 @@ impl<'a> Variables<'a> {
                 .entry((binding, element, sharing, object.storage))
                 .or_insert_with(|| buffer(writer, self.options, object.storage, binding, element, sharing)),
             (Some(&Home::Specialised { id, element_size }), _) => {
-                let (length, element) = (specialised_length(writer, id, element_size, element.size(0)), writer.ty(element));
+                let (length, element) =
+                    (specialised_length(writer, id, element_size, element.size(0)), writer.ty(element));
                 let ty = writer.shared_type(Op::TypeArray, &[element, length]);
                 declare(writer, StorageClass::Workgroup, ty, element, None)
             }
             (_, Some(bytes)) => table(writer, element, length(object, element), bytes),
             _ => {
-                let class = if object.storage == Storage::Workgroup { StorageClass::Workgroup } else { StorageClass::Private };
-                let (ty, element) = (array_type(writer, element, length(object, element)), writer.ty(element));
+                let class = if object.storage == Storage::Workgroup {
+                    StorageClass::Workgroup
+                } else {
+                    StorageClass::Private
+                };
+                let (ty, element) =
+                    (array_type(writer, element, length(object, element)), writer.ty(element));
                 declare(writer, class, ty, element, None)
             }
         };
         if self.interface.is_workgroup_variable(id) {
-            self.workgroup_variables.push(WorkgroupVariable { variable: variable.id, size: object.size.unwrap_or(0) });
+            self.workgroup_variables
+                .push(WorkgroupVariable { variable: variable.id, size: object.size.unwrap_or(0) });
         }
         if self.options.output.debug_info && !object.name.is_empty() {
             writer.names.push_text(Op::Name, &[variable.id], object.name.as_bytes(), &[]);
@@ -116,7 +123,8 @@ impl<'a> Variables<'a> {
 
     pub fn built_in(&mut self, writer: &mut Writer, built_in: BuiltIn, is_vector: bool) -> Variable {
         *self.others.entry(Bound::BuiltIn(built_in, None)).or_insert_with(|| {
-            let (ty, word) = (writer.ty(Type::I32.with_lanes(if is_vector { 3 } else { 1 })), writer.ty(Type::I32));
+            let (ty, word) =
+                (writer.ty(Type::I32.with_lanes(if is_vector { 3 } else { 1 })), writer.ty(Type::I32));
             let variable = declare(writer, StorageClass::Input, ty, word, None);
             writer.decorate(variable.id, Decoration::BuiltIn, &[built_in as u32]);
             if !is_vector {
@@ -132,11 +140,22 @@ impl<'a> Variables<'a> {
         let of_argument = |argument: ArgumentId| bindings.arguments.get(&argument).copied();
         *self.others.entry(bound).or_insert_with(|| {
             let (ty, binding, access) = match bound {
-                Bound::Image(argument, image, texel) => (image_type(writer, image, texel), of_argument(argument), image.access),
-                Bound::Sampler(argument) => (writer.shared_type(Op::TypeSampler, &[]), of_argument(argument), Access::ReadOnly),
+                Bound::Image(argument, image, texel) => {
+                    (image_type(writer, image, texel), of_argument(argument), image.access)
+                }
+                Bound::Sampler(argument) => {
+                    (writer.shared_type(Op::TypeSampler, &[]), of_argument(argument), Access::ReadOnly)
+                }
                 _ => {
-                    let literal = bindings.literal_samplers.iter().find(|literal| Bound::LiteralSampler(literal.mask) == bound);
-                    (writer.shared_type(Op::TypeSampler, &[]), literal.map(|literal| literal.binding), Access::ReadOnly)
+                    let literal = bindings
+                        .literal_samplers
+                        .iter()
+                        .find(|literal| Bound::LiteralSampler(literal.mask) == bound);
+                    (
+                        writer.shared_type(Op::TypeSampler, &[]),
+                        literal.map(|literal| literal.binding),
+                        Access::ReadOnly,
+                    )
                 }
             };
             let variable = declare(writer, StorageClass::UniformConstant, ty, ty, None);
@@ -170,7 +189,13 @@ fn array_type(writer: &mut Writer, element: Type, length: u32) -> Id {
     writer.shared_type(Op::TypeArray, &operands)
 }
 
-fn declare(writer: &mut Writer, class: StorageClass, ty: Id, element: Id, initialiser: Option<Id>) -> Variable {
+fn declare(
+    writer: &mut Writer,
+    class: StorageClass,
+    ty: Id,
+    element: Id,
+    initialiser: Option<Id>,
+) -> Variable {
     let pointer = writer.pointer(class, ty);
     let operands: Vec<u32> = [class as u32].into_iter().chain(initialiser).collect();
     Variable { id: writer.new_value(Op::Variable, pointer, &operands), class, element, row_length: None }
@@ -191,7 +216,14 @@ pub(super) fn block_type(writer: &mut Writer, members: &[Id], offsets: &[u32]) -
 }
 
 /// A uniform buffer is rows of four words, which suits every layout rule.
-fn buffer(writer: &mut Writer, options: &Options, storage: Storage, binding: Binding, element: Type, sharing: Sharing) -> Variable {
+fn buffer(
+    writer: &mut Writer,
+    options: &Options,
+    storage: Storage,
+    binding: Binding,
+    element: Type,
+    sharing: Sharing,
+) -> Variable {
     let is_uniform = storage == Storage::Uniform;
     let row = if is_uniform { element.with_lanes(4) } else { element };
     let row_type = writer.ty(row);
@@ -207,7 +239,8 @@ fn buffer(writer: &mut Writer, options: &Options, storage: Storage, binding: Bin
     });
     let class = if is_uniform { StorageClass::Uniform } else { StorageClass::StorageBuffer };
     let element = writer.ty(element);
-    let variable = Variable { row_length: is_uniform.then_some(4), ..declare(writer, class, ty, element, None) };
+    let variable =
+        Variable { row_length: is_uniform.then_some(4), ..declare(writer, class, ty, element, None) };
     bind(writer, variable, binding);
     let decorations = [
         (sharing.unchanging, Decoration::NonWritable),
@@ -232,8 +265,11 @@ fn table(writer: &mut Writer, element: Type, length: u32, bytes: &[u8]) -> Varia
             let Some(bytes) = bytes.get(start..).filter(|bytes| !bytes.is_empty()) else {
                 return writer.shared_value(Op::ConstantNull, &[row_type]);
             };
-            let lanes = |index| (0..size / lane_size).map(move |lane| pack(bytes, index * size + lane * lane_size, lane_size));
-            let elements: Vec<Id> = (0..row_length as usize).map(|index| writer.lanes(element, lanes(index))).collect();
+            let lanes = |index| {
+                (0..size / lane_size).map(move |lane| pack(bytes, index * size + lane * lane_size, lane_size))
+            };
+            let elements: Vec<Id> =
+                (0..row_length as usize).map(|index| writer.lanes(element, lanes(index))).collect();
             writer.new_value(Op::ConstantComposite, row_type, &elements)
         })
         .collect();
@@ -244,7 +280,10 @@ fn table(writer: &mut Writer, element: Type, length: u32, bytes: &[u8]) -> Varia
     let count = writer.u32(rows.len() as u32);
     let ty = writer.shared_type(Op::TypeArray, &[row_type, count]);
     let value = writer.new_value(Op::ConstantComposite, ty, &rows);
-    Variable { row_length: Some(ROW_LENGTH), ..declare(writer, StorageClass::Private, ty, element, Some(value)) }
+    Variable {
+        row_length: Some(ROW_LENGTH),
+        ..declare(writer, StorageClass::Private, ty, element, Some(value))
+    }
 }
 
 fn spec_constant(writer: &mut Writer, id: u32, default: u32) -> Id {
@@ -276,7 +315,9 @@ pub(super) fn signed_type(writer: &mut Writer) -> Id {
 fn image_type(writer: &mut Writer, image: Image, texel: Texel) -> Id {
     let sampled = image.access == Access::ReadOnly;
     let (dim, capabilities) = match (image.kind, image.kind.dimensions()) {
-        (ImageKind::D1Buffer, _) => (Dim::DimBuffer, Some([Capability::ImageBuffer, Capability::SampledBuffer])),
+        (ImageKind::D1Buffer, _) => {
+            (Dim::DimBuffer, Some([Capability::ImageBuffer, Capability::SampledBuffer]))
+        }
         (_, 1) => (Dim::Dim1D, Some([Capability::Image1D, Capability::Sampled1D])),
         (_, 2) => (Dim::Dim2D, None),
         _ => (Dim::Dim3D, None),
@@ -288,5 +329,8 @@ fn image_type(writer: &mut Writer, image: Image, texel: Texel) -> Id {
         Texel::Unsigned => writer.ty(Type::I32),
     };
     let (arrayed, usage) = (image.kind.is_array().into(), if sampled { 1 } else { 2 });
-    writer.shared_type(Op::TypeImage, &[texel, dim as u32, 0, arrayed, 0, usage, spirv::ImageFormat::Unknown as u32])
+    writer.shared_type(
+        Op::TypeImage,
+        &[texel, dim as u32, 0, arrayed, 0, usage, spirv::ImageFormat::Unknown as u32],
+    )
 }

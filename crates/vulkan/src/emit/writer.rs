@@ -109,7 +109,11 @@ impl Writer {
     }
 
     pub fn decorate_member(&mut self, target: Id, member: u32, decoration: Decoration, operands: &[u32]) {
-        self.decorations.push_parts(Op::MemberDecorate as u32, &[target, member, decoration as u32], operands);
+        self.decorations.push_parts(
+            Op::MemberDecorate as u32,
+            &[target, member, decoration as u32],
+            operands,
+        );
     }
 
     /// A type that no other shares, so that it can be decorated.

@@ -36,7 +36,9 @@ impl Bindings {
             Bound::LiteralSampler(mask) => Some(*mask),
             _ => None,
         });
-        let samplers = (0..).zip(masks).map(|(binding, mask)| LiteralSampler { binding: Binding { set: 0, binding }, mask });
+        let samplers = (0..)
+            .zip(masks)
+            .map(|(binding, mask)| LiteralSampler { binding: Binding { set: 0, binding }, mask });
         bindings.literal_samplers = samplers.collect();
         bindings.set_count = u32::from(!bindings.literal_samplers.is_empty());
         bindings.number_arguments(module, options, layout, is_used);
@@ -51,7 +53,13 @@ impl Bindings {
         Binding { set: self.set_count - 1, binding: 0 }
     }
 
-    fn number_arguments(&mut self, module: &Module, options: &Options, layout: &DataLayout, is_used: &dyn Fn(ArgumentId) -> bool) {
+    fn number_arguments(
+        &mut self,
+        module: &Module,
+        options: &Options,
+        layout: &DataLayout,
+        is_used: &dyn Fn(ArgumentId) -> bool,
+    ) {
         let mut set = None;
         let mut by_position: FxHashMap<usize, u32> = FxHashMap::default();
         for (index, kernel) in module.kernels.iter().enumerate() {
@@ -60,8 +68,10 @@ impl Bindings {
                 by_position.clear();
             }
             let data = &layout.kernels[index];
-            let (blocks, resources): (Vec<usize>, Vec<usize>) = (0..kernel.arguments.len())
-                .partition(|&ordinal| options.interface.cluster_pod_arguments && data.arguments[ordinal].is_some());
+            let (blocks, resources): (Vec<usize>, Vec<usize>) =
+                (0..kernel.arguments.len()).partition(|&ordinal| {
+                    options.interface.cluster_pod_arguments && data.arguments[ordinal].is_some()
+                });
             let block = blocks.first().filter(|_| data.placement != Placement::SharedPush);
             for (position, &ordinal) in resources.iter().chain(block).enumerate() {
                 let id = ArgumentId { kernel: index, ordinal };
@@ -92,10 +102,12 @@ impl Bindings {
                 }
                 let size = pointee.as_ref().map_or(1, |ty| ty.size(module.pointer_bits).max(1));
                 let ty = (size, argument.type_name.trim_start_matches('u'));
-                let slot = (0..types.len()).find(|slot| types[*slot] == ty && !taken.contains(slot)).unwrap_or_else(|| {
-                    types.push(ty);
-                    types.len() - 1
-                });
+                let slot = (0..types.len())
+                    .find(|slot| types[*slot] == ty && !taken.contains(slot))
+                    .unwrap_or_else(|| {
+                        types.push(ty);
+                        types.len() - 1
+                    });
                 taken.push(slot);
                 self.lengths.insert(id, (FIRST_ID + slot as u32, size));
             }

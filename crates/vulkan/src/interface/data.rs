@@ -94,7 +94,9 @@ impl DataLayout {
         let (regions, interface) = (options.non_uniform_work_groups(), &options.interface);
         for kind in Pushed::ALL.into_iter().filter(|&kind| wanted[kind as usize]) {
             let is_pushed = match kind {
-                Pushed::GlobalOffset => interface.global_offset && regions || interface.global_offset_push_constant,
+                Pushed::GlobalOffset => {
+                    interface.global_offset && regions || interface.global_offset_push_constant
+                }
                 _ => regions,
             };
             if is_pushed {
@@ -102,8 +104,11 @@ impl DataLayout {
             }
         }
         if options.device_addresses() {
-            let has = |space, kind| module.globals.iter().any(|global| global.space == space && global.kind == kind);
-            let has_constants = interface.module_constants_in_storage_buffer && has(Space::Constant, GlobalKind::Defined);
+            let has = |space, kind| {
+                module.globals.iter().any(|global| global.space == space && global.kind == kind)
+            };
+            let has_constants =
+                interface.module_constants_in_storage_buffer && has(Space::Constant, GlobalKind::Defined);
             self.constants_address = has_constants.then(|| take(8, 8));
             self.printf_address = has(Space::Global, GlobalKind::PrintfBuffer).then(|| take(8, 8));
             self.variables_address = has(Space::Global, GlobalKind::Defined).then(|| take(8, 8));
@@ -111,14 +116,22 @@ impl DataLayout {
         self.shared_size = end;
     }
 
-    fn place_arguments(&mut self, module: &Module, options: &Options, index: usize) -> Result<KernelData, Diagnostic> {
+    fn place_arguments(
+        &mut self,
+        module: &Module,
+        options: &Options,
+        index: usize,
+    ) -> Result<KernelData, Diagnostic> {
         let kernel = &module.kernels[index];
         let loc = module[kernel.function].loc;
         let properties = crate::image::properties(&module[kernel.function], options);
         let types = data_types(kernel, options);
         let fields = Fields { types: &types, pointer_bits: module.pointer_bits };
-        if types.iter().flatten().map(|ty| u64::from(ty.size(module.pointer_bits))).sum::<u64>() > MAX_ARGUMENT_BYTES {
-            let message = format!("the arguments of '{}' take more than {MAX_ARGUMENT_BYTES} bytes", kernel.name);
+        if types.iter().flatten().map(|ty| u64::from(ty.size(module.pointer_bits))).sum::<u64>()
+            > MAX_ARGUMENT_BYTES
+        {
+            let message =
+                format!("the arguments of '{}' take more than {MAX_ARGUMENT_BYTES} bytes", kernel.name);
             return Err(Diagnostic::error(loc, message).with_help("pass the large ones through a pointer"));
         }
         let (size, align) = fields.extent();
@@ -133,14 +146,23 @@ impl DataLayout {
         let placement = match options.interface.pod_arguments {
             PodArguments::UniformBuffer => Placement::Uniform,
             PodArguments::PushConstants if !fits => {
-                let message = format!("the arguments of '{}' need {pushed_end} bytes of push constants", kernel.name);
-                return Err(Diagnostic::error(loc, message).with_help(format!("-max-pushconstant-size is {limit}")));
+                let message =
+                    format!("the arguments of '{}' need {pushed_end} bytes of push constants", kernel.name);
+                return Err(
+                    Diagnostic::error(loc, message).with_help(format!("-max-pushconstant-size is {limit}"))
+                );
             }
             PodArguments::PushConstants => Placement::OwnPush,
             _ if options.interface.cluster_pod_arguments && fits => {
-                if is_plain { Placement::OwnPush } else { Placement::SharedPush }
+                if is_plain {
+                    Placement::OwnPush
+                } else {
+                    Placement::SharedPush
+                }
             }
-            _ if size <= options.device.max_uniform_buffer_size && fields.suit_uniform_buffer(options) => Placement::Uniform,
+            _ if size <= options.device.max_uniform_buffer_size && fields.suit_uniform_buffer(options) => {
+                Placement::Uniform
+            }
             _ => Placement::Storage,
         };
         let is_pushed = matches!(placement, Placement::OwnPush | Placement::SharedPush);
@@ -255,7 +277,9 @@ impl Fields<'_> {
                 || match ty {
                     SourceType::Plain { .. } => false,
                     SourceType::Array { element, .. } => within(element, 0, test),
-                    SourceType::Record { fields, .. } => fields.iter().any(|field| within(&field.ty, field.offset, test)),
+                    SourceType::Record { fields, .. } => {
+                        fields.iter().any(|field| within(&field.ty, field.offset, test))
+                    }
                 }
         }
         self.types.iter().flatten().any(|ty| within(ty, 0, test))
@@ -273,7 +297,9 @@ impl Fields<'_> {
         let needs_16 = !options.device.std430_uniform_layout && !options.device.relaxed_uniform_layout;
         let breaks_layout = |ty: &SourceType, offset: u32| match ty {
             SourceType::Plain { ty, .. } => !offset.is_multiple_of(ty.element().size(self.pointer_bits)),
-            SourceType::Array { element, .. } => needs_16 && !(offset | element.size(self.pointer_bits)).is_multiple_of(16),
+            SourceType::Array { element, .. } => {
+                needs_16 && !(offset | element.size(self.pointer_bits)).is_multiple_of(16)
+            }
             SourceType::Record { .. } => needs_16 && !offset.is_multiple_of(16),
         };
         self.are_storable(options, |storage| storage.uniform_buffer) && !self.any(&breaks_layout)

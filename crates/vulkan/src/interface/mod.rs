@@ -45,7 +45,10 @@ pub(crate) struct Interface {
 pub(crate) enum Home {
     Descriptor(Binding, Sharing),
     /// A workgroup array of a specialisation constant's number of elements.
-    Specialised { id: u32, element_size: u32 },
+    Specialised {
+        id: u32,
+        element_size: u32,
+    },
     /// A variable of the one function that uses it.
     Function,
 }
@@ -62,9 +65,14 @@ impl Interface {
         let is_used = |id| is_used(options, layout, &entries, memory, id);
         let bindings = Bindings::assign(module, options, layout, &entries.bound.entries, &is_used);
         let describer = Describer { options, layout, bindings: &bindings, is_used: &is_used };
-        let kernels = module.kernels.iter().zip(&variables.reached).enumerate().map(|(index, (kernel, globals))| {
-            describer.kernel(index, kernel, globals.iter().any(|&id| module[id].kind == GlobalKind::PrintfBuffer))
-        });
+        let kernels =
+            module.kernels.iter().zip(&variables.reached).enumerate().map(|(index, (kernel, globals))| {
+                describer.kernel(
+                    index,
+                    kernel,
+                    globals.iter().any(|&id| module[id].kind == GlobalKind::PrintfBuffer),
+                )
+            });
         let reflection = Reflection {
             kernels: kernels.collect(),
             spec_constants: bindings.spec_constants,
@@ -72,7 +80,9 @@ impl Interface {
             literal_samplers: bindings.literal_samplers.clone(),
             ..Reflection::default()
         };
-        let notes = (0..module.kernels.len()).map(|kernel| notes(module, kernel, &entries, &variables, memory)).collect();
+        let notes = (0..module.kernels.len())
+            .map(|kernel| notes(module, kernel, &entries, &variables, memory))
+            .collect();
         let mut interface = Interface {
             bound: entries.bound.entries,
             objects: entries.objects,
@@ -95,8 +105,15 @@ impl Interface {
             let synchronises = sharing::synchronises(module, kernel.function);
             any_synchronises |= synchronises;
             let objects = kernel.arguments.iter().zip(&entries.arguments[index]).enumerate();
-            let objects = objects.filter_map(|(ordinal, (argument, bound))| Some((ordinal, argument, bound.object?)));
-            interface.house_arguments(index, &objects.collect::<Vec<_>>(), synchronises, &view_counts, memory);
+            let objects =
+                objects.filter_map(|(ordinal, (argument, bound))| Some((ordinal, argument, bound.object?)));
+            interface.house_arguments(
+                index,
+                &objects.collect::<Vec<_>>(),
+                synchronises,
+                &view_counts,
+                memory,
+            );
         }
         interface.coherent_addresses = any_synchronises;
         interface.house_module_buffers(module, options, &variables, memory);
@@ -113,10 +130,13 @@ impl Interface {
     ) {
         let usage = |object: ObjectId| &memory.usage[object.index()];
         let may_be_twin = |argument: &KernelArgument, object| {
-            !argument.is_restrict && self.objects[object].space == Space::Global && usage(object).is_accessed()
+            !argument.is_restrict
+                && self.objects[object].space == Space::Global
+                && usage(object).is_accessed()
         };
         let twins = arguments.iter().filter(|&&(_, argument, object)| may_be_twin(argument, object));
-        let (twin_count, twins_write) = (twins.clone().count(), twins.clone().any(|&(_, _, object)| usage(object).written));
+        let (twin_count, twins_write) =
+            (twins.clone().count(), twins.clone().any(|&(_, _, object)| usage(object).written));
         for &(ordinal, argument, object) in arguments {
             let id = ArgumentId { kernel, ordinal };
             if let Some(&(id, element_size)) = self.bindings.lengths.get(&id) {
@@ -124,14 +144,26 @@ impl Interface {
             } else if let Some(&binding) = self.bindings.arguments.get(&id) {
                 let has_twins = twin_count > 1 && may_be_twin(argument, object);
                 let has_several_views = view_counts.get(&object).is_some_and(|&count| count > 1);
-                let company = Company { has_twins, twins_write: has_twins && twins_write, has_several_views, synchronises };
+                let company = Company {
+                    has_twins,
+                    twins_write: has_twins && twins_write,
+                    has_several_views,
+                    synchronises,
+                };
                 self.homes.insert(object, Home::Descriptor(binding, Sharing::of(usage(object), company)));
             }
         }
     }
 
-    fn house_module_buffers(&mut self, module: &Module, options: &Options, variables: &Variables, memory: &Lowered) {
-        let company = Company { has_several_views: true, synchronises: self.coherent_addresses, ..Company::default() };
+    fn house_module_buffers(
+        &mut self,
+        module: &Module,
+        options: &Options,
+        variables: &Variables,
+        memory: &Lowered,
+    ) {
+        let company =
+            Company { has_several_views: true, synchronises: self.coherent_addresses, ..Company::default() };
         let mut place = |buffer: ModuleBuffer| match buffer.address {
             Some(span) => BufferPlace::PointerPushConstant(span),
             None => {
@@ -143,9 +175,12 @@ impl Interface {
         };
         let data = |buffer: ModuleBuffer| self.objects[buffer.object].bytes.clone().unwrap_or_default();
         let reflection = &mut self.reflection;
-        reflection.constant_data.extend(variables.constants.map(|buffer| DataBuffer { place: place(buffer), data: data(buffer) }));
+        reflection.constant_data.extend(
+            variables.constants.map(|buffer| DataBuffer { place: place(buffer), data: data(buffer) }),
+        );
         if let Some(buffer) = variables.printf {
-            reflection.printf_buffer = Some(PrintfBuffer { place: place(buffer), size: options.interface.printf_buffer_size });
+            reflection.printf_buffer =
+                Some(PrintfBuffer { place: place(buffer), size: options.interface.printf_buffer_size });
             let strings = (0..).zip(&module.printf_formats).map(|(id, format)| PrintfString {
                 id,
                 text: format.format.clone().into(),
@@ -155,7 +190,8 @@ impl Interface {
         }
         if let Some(buffer) = variables.program {
             reflection.program_variables = Some(DataBuffer { place: place(buffer), data: data(buffer) });
-            let addresses = self.objects[buffer.object].stored_pointers.iter().filter(|_| buffer.address.is_some());
+            let addresses =
+                self.objects[buffer.object].stored_pointers.iter().filter(|_| buffer.address.is_some());
             reflection.relocations.extend(addresses.map(|pointer| Relocation {
                 object_offset: pointer.offset as u32,
                 pointer: Span { offset: pointer.at, size: 8 },
@@ -170,13 +206,21 @@ impl Interface {
 }
 
 /// For the first argument of a block of data, this is about the whole block.
-fn is_used(options: &Options, layout: &DataLayout, entries: &Entries, memory: &Lowered, id: ArgumentId) -> bool {
+fn is_used(
+    options: &Options,
+    layout: &DataLayout,
+    entries: &Entries,
+    memory: &Lowered,
+    id: ArgumentId,
+) -> bool {
     let (arguments, data) = (&entries.arguments[id.kernel], &layout.kernels[id.kernel].arguments);
     if options.output.kernel_argument_info {
         return true;
     }
     match (arguments[id.ordinal].object, data[id.ordinal]) {
-        (Some(object), _) => memory.usage[object.index()].is_accessed() || memory.usage[object.index()].observed,
+        (Some(object), _) => {
+            memory.usage[object.index()].is_accessed() || memory.usage[object.index()].observed
+        }
         (_, Some(first)) => arguments
             .iter()
             .zip(data)
@@ -185,7 +229,13 @@ fn is_used(options: &Options, layout: &DataLayout, entries: &Entries, memory: &L
     }
 }
 
-fn notes(module: &Module, kernel: usize, entries: &Entries, variables: &Variables, memory: &Lowered) -> KernelNotes {
+fn notes(
+    module: &Module,
+    kernel: usize,
+    entries: &Entries,
+    variables: &Variables,
+    memory: &Lowered,
+) -> KernelNotes {
     let arguments = module.kernels[kernel].arguments.iter().zip(&entries.arguments[kernel]);
     let arguments = arguments.map(|(argument, bound)| match (&argument.kind, bound.object) {
         (ArgumentKind::Pointer(Space::Global | Space::Constant, _), Some(object)) => {
@@ -193,11 +243,16 @@ fn notes(module: &Module, kernel: usize, entries: &Entries, variables: &Variable
             let max_size = memory.offset_limits[kernel].filter(|_| usage.escapes);
             ArgumentNotes { written: usage.written, observed: usage.observed, max_size }
         }
-        (ArgumentKind::Pointer(Space::Global, _), None) => ArgumentNotes { written: bound.used, ..ArgumentNotes::default() },
-        (ArgumentKind::Image(image), _) => ArgumentNotes { written: image.access != Access::ReadOnly, ..ArgumentNotes::default() },
+        (ArgumentKind::Pointer(Space::Global, _), None) => {
+            ArgumentNotes { written: bound.used, ..ArgumentNotes::default() }
+        }
+        (ArgumentKind::Image(image), _) => {
+            ArgumentNotes { written: image.access != Access::ReadOnly, ..ArgumentNotes::default() }
+        }
         _ => ArgumentNotes::default(),
     });
-    let locals = variables.reached[kernel].iter().map(|&id| &module[id]).filter(|global| global.space == Space::Local);
+    let locals =
+        variables.reached[kernel].iter().map(|&id| &module[id]).filter(|global| global.space == Space::Local);
     KernelNotes {
         name: module.kernels[kernel].name.clone(),
         arguments: arguments.collect(),

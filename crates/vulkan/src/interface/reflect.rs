@@ -7,7 +7,8 @@ use spiracl_builtins::{Access, ImageKind};
 use spiracl_ir::{ArgumentKind as Source, Kernel, KernelArgument, Space};
 use spiracl_options::Options;
 use spiracl_reflection::{
-    self as reflection, Argument, ArgumentInfo, ArgumentKind, ArgumentProperty, Declaration, PropertyKind, Span,
+    self as reflection, Argument, ArgumentInfo, ArgumentKind, ArgumentProperty, Declaration, PropertyKind,
+    Span,
 };
 
 pub(crate) struct Describer<'a> {
@@ -60,7 +61,9 @@ impl Describer<'_> {
             return Some(ArgumentKind::Workgroup { spec_id, element_size });
         }
         let kind = match argument.kind {
-            Source::Pointer(Space::Constant, _) if self.options.interface.constant_arguments_in_uniform_buffers => {
+            Source::Pointer(Space::Constant, _)
+                if self.options.interface.constant_arguments_in_uniform_buffers =>
+            {
                 ArgumentKind::UniformBuffer
             }
             Source::Sampler => ArgumentKind::Sampler,
@@ -75,14 +78,21 @@ impl Describer<'_> {
         self.bindings.arguments.get(&id).copied().map(kind)
     }
 
-    fn data_kind(&self, kernel: usize, ArgumentData { block, span }: ArgumentData, is_pointer: bool) -> Option<ArgumentKind> {
+    fn data_kind(
+        &self,
+        kernel: usize,
+        ArgumentData { block, span }: ArgumentData,
+        is_pointer: bool,
+    ) -> Option<ArgumentKind> {
         let data = &self.layout.kernels[kernel];
         let first = ArgumentId { kernel, ordinal: data.arguments.iter().position(Option::is_some)? };
         Some(match block {
             Block::Push(_) if data.placement == Placement::OwnPush && !(self.is_used)(first) => return None,
             Block::Push(_) if is_pointer => ArgumentKind::PointerPushConstant(span),
             Block::Push(_) => ArgumentKind::PodPushConstant(span),
-            Block::Uniform(id) if is_pointer => ArgumentKind::PointerUniform(*self.bindings.arguments.get(&id)?, span),
+            Block::Uniform(id) if is_pointer => {
+                ArgumentKind::PointerUniform(*self.bindings.arguments.get(&id)?, span)
+            }
             Block::Uniform(id) => ArgumentKind::PodUniform(*self.bindings.arguments.get(&id)?, span),
             Block::Storage(id) => ArgumentKind::PodStorageBuffer(*self.bindings.arguments.get(&id)?, span),
         })

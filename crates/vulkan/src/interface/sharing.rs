@@ -4,9 +4,9 @@
 //! Vulkan lets a driver assume otherwise unless they are `Aliased`, and lets it cache what is not
 //! `Coherent` even across a barrier.
 
-use spiracl_opt::reached_functions;
 use spiracl_ir::{Function, FunctionId, Inst, Module, Op};
 use spiracl_memory::Usage;
+use spiracl_opt::reached_functions;
 use spirv::{MemorySemantics, Op as Spirv};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,12 +51,14 @@ pub(crate) fn synchronises(module: &Module, kernel: FunctionId) -> bool {
             _ => return false,
         };
         let global = u64::from(MemorySemantics::UNIFORM_MEMORY.bits());
-        function.operands(inst).get(position).is_some_and(|&semantics| {
-            function.bits(semantics).is_none_or(|bits| bits & global != 0)
-        })
+        function
+            .operands(inst)
+            .get(position)
+            .is_some_and(|&semantics| function.bits(semantics).is_none_or(|bits| bits & global != 0))
     };
     !module.raw_instructions.is_empty()
-        && reached_functions(module, [kernel]).into_iter().map(|id| &module[id]).any(|function| {
-            function.insts().iter().any(|inst| orders(function, inst))
-        })
+        && reached_functions(module, [kernel])
+            .into_iter()
+            .map(|id| &module[id])
+            .any(|function| function.insts().iter().any(|inst| orders(function, inst)))
 }

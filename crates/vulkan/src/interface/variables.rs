@@ -58,25 +58,36 @@ impl<'a> Variables<'a> {
         entries: &mut Entries,
         source_globals: usize,
     ) -> Result<Variables<'a>, Diagnostic> {
-        let reached: Vec<_> = module.kernels.iter().map(|kernel| reached_globals(module, kernel.function)).collect();
+        let reached: Vec<_> =
+            module.kernels.iter().map(|kernel| reached_globals(module, kernel.function)).collect();
         let mut live: Vec<GlobalId> = reached.concat();
         live.sort_unstable();
         live.dedup();
-        if let Some(global) = live.iter().map(|&id| &module[id]).find(|global| global.kind == GlobalKind::Imported) {
-            return Err(Diagnostic::error(global.loc, format!("'{}' is declared but never defined", global.name)));
+        if let Some(global) =
+            live.iter().map(|&id| &module[id]).find(|global| global.kind == GlobalKind::Imported)
+        {
+            return Err(Diagnostic::error(
+                global.loc,
+                format!("'{}' is declared but never defined", global.name),
+            ));
         }
         let homes = vec![None; module.globals.len()];
-        let mut variables = Variables { options, homes, constants: None, printf: None, program: None, reached };
+        let mut variables =
+            Variables { options, homes, constants: None, printf: None, program: None, reached };
         let objects = &mut entries.objects;
 
-        let source = (0..source_globals as u32).map(GlobalId).filter(|&id| module[id].kind == GlobalKind::Defined);
+        let source =
+            (0..source_globals as u32).map(GlobalId).filter(|&id| module[id].kind == GlobalKind::Defined);
         if let Some(first) = source.clone().find(|&id| module[id].space == Space::Global) {
             let buffer = new_buffer(objects, Space::Global, layout.variables_address, module[first].loc);
             objects[buffer.object].persistent = buffer.address.is_none();
             for id in source.filter(|&id| module[id].space != Space::Local) {
                 if !variables.pack(objects, buffer, id, &module[id]) {
-                    let message = format!("program-scope variables and constants take more than {MAX_DATA_BYTES} bytes");
-                    return Err(Diagnostic::error(module[id].loc, message).with_help("pass large tables as buffer arguments"));
+                    let message = format!(
+                        "program-scope variables and constants take more than {MAX_DATA_BYTES} bytes"
+                    );
+                    return Err(Diagnostic::error(module[id].loc, message)
+                        .with_help("pass large tables as buffer arguments"));
                 }
             }
             variables.program = Some(buffer);
@@ -86,9 +97,12 @@ impl<'a> Variables<'a> {
             variables.homes[id.index()] = Some(Home { buffer, offset: 0 });
             variables.printf = Some(buffer);
         }
-        let has_samplers = entries.bound.entries.iter().any(|bound| matches!(bound, Bound::LiteralSampler(_)));
+        let has_samplers =
+            entries.bound.entries.iter().any(|bound| matches!(bound, Bound::LiteralSampler(_)));
         let other_sets = 1 + usize::from(has_samplers) + usize::from(variables.printf.is_some());
-        if options.interface.module_constants_in_storage_buffer && (options.device_addresses() || other_sets < MAX_SETS) {
+        if options.interface.module_constants_in_storage_buffer
+            && (options.device_addresses() || other_sets < MAX_SETS)
+        {
             variables.pack_constants(module, objects, layout, &live);
         }
         for &id in &live {
@@ -99,15 +113,26 @@ impl<'a> Variables<'a> {
     }
 
     /// What does not fit, or holds an address that no host would fill in, keeps a private array.
-    fn pack_constants(&mut self, module: &Module, objects: &mut Objects, layout: &DataLayout, live: &[GlobalId]) {
+    fn pack_constants(
+        &mut self,
+        module: &Module,
+        objects: &mut Objects,
+        layout: &DataLayout,
+        live: &[GlobalId],
+    ) {
         let mut is_private = vec![false; module.globals.len()];
         if self.options.device_addresses() {
-            for (&id, relocation) in live.iter().flat_map(|id| module[*id].relocations.iter().map(move |item| (id, item))) {
+            for (&id, relocation) in
+                live.iter().flat_map(|id| module[*id].relocations.iter().map(move |item| (id, item)))
+            {
                 (is_private[id.index()], is_private[relocation.target.index()]) = (true, true);
             }
         }
         for &id in live {
-            if module[id].space == Space::Constant && self.homes[id.index()].is_none() && !is_private[id.index()] {
+            if module[id].space == Space::Constant
+                && self.homes[id.index()].is_none()
+                && !is_private[id.index()]
+            {
                 let new = || new_buffer(objects, Space::Constant, layout.constants_address, module[id].loc);
                 let buffer = self.constants.unwrap_or_else(new);
                 if self.pack(objects, buffer, id, &module[id]) {
@@ -139,7 +164,11 @@ impl<'a> Variables<'a> {
             let stored = global.relocations.iter().filter_map(|relocation| {
                 let target = self.homes[relocation.target.index()]?;
                 let offset = i64::from(target.offset) + relocation.addend;
-                Some(StoredPointer { at: home.offset + relocation.offset, target: target.buffer.object, offset })
+                Some(StoredPointer {
+                    at: home.offset + relocation.offset,
+                    target: target.buffer.object,
+                    offset,
+                })
             });
             objects[home.buffer.object].stored_pointers.extend(stored);
         }
@@ -168,7 +197,8 @@ fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
     if module.globals.is_empty() {
         return Vec::new();
     }
-    let constants = reached_functions(module, [root]).into_iter().flat_map(|function| module[function].constants());
+    let constants =
+        reached_functions(module, [root]).into_iter().flat_map(|function| module[function].constants());
     let mut seen = rustc_hash::FxHashSet::default();
     let mut reached: Vec<GlobalId> = constants
         .filter_map(|constant| match constant.kind {
@@ -178,7 +208,8 @@ fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
         .collect();
     let mut next = 0;
     while let Some(&global) = reached.get(next) {
-        reached.extend(module[global].relocations.iter().map(|item| item.target).filter(|&id| seen.insert(id)));
+        reached
+            .extend(module[global].relocations.iter().map(|item| item.target).filter(|&id| seen.insert(id)));
         next += 1;
     }
     reached
@@ -196,7 +227,8 @@ impl Target for Device<'_, '_> {
 
     fn can_store(&self, storage: Storage, bits: u32) -> bool {
         let device = &self.variables.options.device;
-        let (has_type, narrow) = if bits == 8 { (device.int8, device.storage_8bit) } else { (device.int16, device.storage_16bit) };
+        let (has_type, narrow) =
+            if bits == 8 { (device.int8, device.storage_8bit) } else { (device.int16, device.storage_16bit) };
         has_type && (narrow.storage_buffer || matches!(storage, Storage::Private | Storage::Workgroup))
     }
 
