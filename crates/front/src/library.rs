@@ -151,10 +151,11 @@ impl Parser<'_, '_> {
         let library = self.library();
         let tokens = std::mem::replace(&mut library.tokens, tokens.into_iter());
         let gentype = std::mem::replace(&mut library.gentype, gentype);
-        let outer = (self.token, self.next, std::mem::take(&mut self.scopes.blocks), self.function.take());
+        let (outer, blocks) = ((self.token, self.next, self.function.take()), self.scopes.suspend());
         self.begin();
         let result = parse(self);
-        (self.token, self.next, self.scopes.blocks, self.function) = outer;
+        (self.token, self.next, self.function) = outer;
+        self.scopes.resume(blocks);
         let library = self.library();
         (library.tokens, library.gentype) = (tokens, gentype);
         result

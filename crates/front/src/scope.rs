@@ -108,6 +108,8 @@ impl<T: Copy + Default> Table<T> {
 pub struct Scopes {
     /// How many blocks are open.
     pub blocks: u32,
+    /// How many more are open around the place that named the library item being read.
+    suspended: u32,
     pub names: Table<Entity>,
     pub tags: Table<Option<Tag>>,
     /// Those that `__label__` declared.
@@ -119,7 +121,18 @@ pub struct Scopes {
 
 impl Scopes {
     pub fn depth(&self) -> u32 {
-        FILE + self.blocks
+        if self.blocks == 0 { FILE } else { FILE + self.suspended + self.blocks }
+    }
+
+    /// Returns to file scope until `resume` is given the result.
+    pub fn suspend(&mut self) -> u32 {
+        self.suspended += self.blocks;
+        std::mem::take(&mut self.blocks)
+    }
+
+    pub fn resume(&mut self, blocks: u32) {
+        self.suspended -= blocks;
+        self.blocks = blocks;
     }
 
     pub fn open(&mut self) {
