@@ -10,6 +10,7 @@ mod family;
 mod image;
 pub mod library;
 mod lowering;
+pub mod names;
 mod overload;
 mod pattern;
 mod requirement;

@@ -95,6 +95,33 @@ pub enum Class {
     Clock,
 }
 
+impl Class {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Class::WorkItem => "work-item",
+            Class::Math => "math",
+            Class::Integer => "integer",
+            Class::Common => "common",
+            Class::Geometric => "geometric",
+            Class::Relational => "relational",
+            Class::Conversion => "conversion",
+            Class::VectorData => "vector-data",
+            Class::Shuffle => "shuffle",
+            Class::Synchronization => "synchronization",
+            Class::AddressSpace => "address-space",
+            Class::AsyncCopy => "async-copy",
+            Class::Atomic => "atomic",
+            Class::Image => "image",
+            Class::WorkGroup => "work-group",
+            Class::SubGroup => "sub-group",
+            Class::Printf => "printf",
+            Class::Pipe => "pipe",
+            Class::Enqueue => "enqueue",
+            Class::Clock => "clock",
+        }
+    }
+}
+
 impl Overload {
     fn row(self) -> &'static Row {
         catalogue::row_at(self.row)

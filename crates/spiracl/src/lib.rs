@@ -38,6 +38,7 @@ pub use error::Error;
 pub use files::{Files, Source};
 pub use module::Module;
 pub use pipeline::*;
+pub use spiracl_builtins as builtins;
 pub use spiracl_options::{self as options, Options};
 pub use spiracl_preprocessor::{Includes, MemoryIncludes};
 pub use spiracl_reflection as reflection;

@@ -1,5 +1,7 @@
 //! The command and the library, used as people use them.
 
 mod command;
+mod every_builtin;
 mod library;
+mod names;
 mod workspace;

@@ -1,7 +1,9 @@
 //! The subcommands, one to a file.
 
+mod builtins;
 mod device;
 mod devices;
+mod names;
 mod reflect;
 mod run;
 mod test;
@@ -24,6 +26,12 @@ enum Command {
     Devices,
     /// Print a module's descriptor map, or its reflection as JSON
     Reflect(reflect::Args),
+    /// List the overloads of builtins, with their class, effects and requirement
+    Builtins(builtins::Args),
+    /// Turn mangled names into prototypes, also within other text
+    Demangle(names::Args),
+    /// Turn prototypes into mangled names
+    Mangle(names::Args),
 }
 
 /// Whether `name` is a subcommand. This builds no parser.
@@ -59,5 +67,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(args) => test::run(args),
         Command::Devices => devices::run(),
         Command::Reflect(args) => reflect::run(args),
+        Command::Builtins(args) => builtins::run(args),
+        Command::Demangle(args) => names::demangle(args),
+        Command::Mangle(args) => names::mangle(args),
     }
 }
