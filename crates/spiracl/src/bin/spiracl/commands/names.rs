@@ -1,13 +1,13 @@
 //! `spiracl demangle` and `spiracl mangle`: between Itanium names and OpenCL C prototypes.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use spiracl::builtins::names::{Prototype, Scheme, SpirVersion, Target, demangle_within};
 
-use crate::terminal::{Style, print};
+use crate::terminal::Style;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum TargetName {
@@ -55,14 +55,17 @@ impl Args {
         Scheme { target: self.target.into(), version }
     }
 
-    /// Hands over each input as a line, as soon as it arrives.
-    fn each_line(&self, mut handle: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        if !self.inputs.is_empty() {
-            return self.inputs.iter().try_for_each(|input| handle(format!("{input}\n").as_bytes()));
-        }
-        let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    /// Prints each input, rewritten, as soon as it arrives, until the inputs or the reader end.
+    fn filter(&self, mut rewrite: impl FnMut(&[u8]) -> Vec<u8>) -> Result<()> {
+        let arguments: String = self.inputs.iter().map(|input| format!("{input}\n")).collect();
+        let mut input: Box<dyn BufRead> =
+            if arguments.is_empty() { Box::new(io::stdin().lock()) } else { Box::new(arguments.as_bytes()) };
+        let mut line = Vec::new();
         while input.read_until(b'\n', &mut line).context("cannot read standard input")? > 0 {
-            handle(&line)?;
+            match io::stdout().write_all(&rewrite(&line)) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+                outcome => outcome.context("cannot write standard output")?,
+            }
             line.clear();
         }
         Ok(())
@@ -70,13 +73,13 @@ impl Args {
 }
 
 pub fn demangle(args: Args) -> Result<ExitCode> {
-    args.each_line(|line| Ok(print(&demangle_within(line, args.scheme()))?))?;
+    args.filter(|line| demangle_within(line, args.scheme()))?;
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn mangle(args: Args) -> Result<ExitCode> {
     let (scheme, mut status) = (args.scheme(), ExitCode::SUCCESS);
-    args.each_line(|line| {
+    args.filter(|line| {
         let line = String::from_utf8_lossy(line);
         let text = line.trim_end();
         // A bare name is what `demangle` leaves of a function that is not mangled.
@@ -84,14 +87,11 @@ pub fn mangle(args: Args) -> Result<ExitCode> {
             true => Ok(text.into()),
             false => Prototype::parse(text, scheme).and_then(|prototype| prototype.mangle(scheme)),
         };
-        match name {
-            Ok(name) => print((name + "\n").as_bytes())?,
-            Err(error) => {
-                Style::default().show(&spiracl::Error::new(format_args!("in '{text}': {error}")).diagnostics);
-                status = ExitCode::FAILURE;
-            }
-        }
-        Ok(())
+        name.map(|name| (name + "\n").into_bytes()).unwrap_or_else(|error| {
+            Style::default().show(&spiracl::Error::new(format_args!("in '{text}': {error}")).diagnostics);
+            status = ExitCode::FAILURE;
+            Vec::new()
+        })
     })?;
     Ok(status)
 }
