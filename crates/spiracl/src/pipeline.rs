@@ -1,24 +1,39 @@
 //! The stages of the compiler, in order.
 
 use crate::{Error, Includes, Options, Report, Source};
+use spiracl_front::{Library, Roots};
+use spiracl_ir::{Function, Module};
+use spiracl_opt::Settings;
+use spiracl_preprocessor::{Interner, Preprocessor};
+use spiracl_source::{Diagnostic, Diagnostics, Loc, SourceMap, WarningPolicy};
+
+pub use spiracl_vulkan::{ArgumentNotes, BufferFact, KernelNotes, Launch};
 
 /// A checked and optimised program, ready to be lowered.
 #[derive(Debug)]
 pub struct Program {
+    module: Module,
+    options: Options,
+    sources: SourceMap,
     warnings: Vec<Report>,
-}
-
-/// What is known about a launch.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Launch {
-    /// The one kernel to lower, or `None` for all.
-    pub kernel: Option<String>,
 }
 
 impl Program {
     /// Compiles and links `sources`.
     pub fn compile(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
-        Ok(Self { warnings: check(sources, options, includes)? })
+        let mut session = Session::new(options, includes)?;
+        let roots = if sources.len() == 1 { Roots::Kernels } else { Roots::Exports };
+        let modules = session.each(sources, |tokens| spiracl_front::compile(tokens, options, roots))?;
+        let prepared = link(modules.into_iter().flatten().collect()).and_then(|mut module| {
+            with_settings(options, |settings| {
+                (settings.after_pass)("front", &module);
+                spiracl_opt::prepare(&mut module, settings)
+            })?;
+            Ok(module)
+        });
+        let module = prepared.map_err(|error| session.fail(error))?;
+        let warnings = session.reports();
+        Ok(Self { module, options: options.clone(), sources: session.sources, warnings })
     }
 
     /// What the compiler warned of.
@@ -26,27 +41,126 @@ impl Program {
         &self.warnings
     }
 
+    /// The kernels as the source declares them.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn kernels(&self) -> &[spiracl_ir::Kernel] {
+        &self.module.kernels
+    }
+
     /// The program as Vulkan SPIR-V.
-    pub fn lower(&self, _launch: &Launch) -> Result<Vec<u32>, Error> {
-        Err(Error::new("the back end is not connected"))
+    pub fn lower(&self, launch: &Launch) -> Result<Vec<u32>, Error> {
+        Ok(self.lower_with_notes(launch)?.0)
+    }
+
+    /// The same, with what lowering found out about each kernel.
+    pub fn lower_with_notes(&self, launch: &Launch) -> Result<(Vec<u32>, Vec<KernelNotes>), Error> {
+        let module = match &launch.kernel {
+            Some(name) => self.one_kernel(name)?,
+            None => self.module.clone(),
+        };
+        let (options, sources, library) = (&self.options, &self.sources, &mut Library::new(&self.options));
+        let output = with_settings(options, |settings| {
+            spiracl_vulkan::lower(module, spiracl_vulkan::Context { options, launch, library, settings, sources })
+        });
+        output.map(|output| (output.words, output.kernels)).map_err(|error| self.error(error))
+    }
+
+    /// Keeps every number, and every global, so that all kernels lay out program-scope variables alike.
+    fn one_kernel(&self, name: &str) -> Result<Module, Error> {
+        let whole = &self.module;
+        let kernel = whole.kernels.iter().find(|kernel| kernel.name == name);
+        let kernel = kernel.ok_or_else(|| Error::new(format_args!("the program has no kernel called '{name}'")))?;
+        let mut module = Module {
+            functions: whole.functions.iter().map(Function::declaration).collect(),
+            globals: whole.globals.clone(),
+            kernels: vec![kernel.clone()],
+            raw_instructions: whole.raw_instructions.clone(),
+            ..Module::new(whole.pointer_bits)
+        };
+        for id in spiracl_opt::reached_functions(whole, [kernel.function]) {
+            module[id] = whole[id].clone();
+        }
+        Ok(module)
+    }
+
+    fn error(&self, error: Diagnostic) -> Error {
+        let mut diagnostics = Diagnostics::new(WarningPolicy::new(false, false));
+        diagnostics.report(error);
+        Error { diagnostics: diagnostics.resolve(&self.sources) }
     }
 }
 
 /// Checks `sources` and returns the warnings.
-pub fn check(
-    _sources: Vec<Source>,
-    options: &Options,
-    _includes: &dyn Includes,
-) -> Result<Vec<Report>, Error> {
-    options.validate()?;
-    Err(Error::new("the front end is not connected"))
+pub fn check(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Vec<Report>, Error> {
+    let mut session = Session::new(options, includes)?;
+    session.each(sources, |tokens| spiracl_front::compile(tokens, options, Roots::Exports))?;
+    Ok(session.reports())
 }
 
 /// The text of `sources` after preprocessing, and the warnings.
 pub fn preprocess(
-    _sources: Vec<Source>,
-    _options: &Options,
-    _includes: &dyn Includes,
+    sources: Vec<Source>,
+    options: &Options,
+    includes: &dyn Includes,
 ) -> Result<(Vec<u8>, Vec<Report>), Error> {
-    Err(Error::new("the preprocessor is not connected"))
+    let mut session = Session::new(options, includes)?;
+    let texts = session.each(sources, |tokens| tokens.print())?;
+    Ok((texts.concat().into(), session.reports()))
+}
+
+/// The files and messages of one compilation.
+struct Session<'a> {
+    options: &'a Options,
+    includes: &'a dyn Includes,
+    sources: SourceMap,
+    diagnostics: Diagnostics,
+}
+
+impl<'a> Session<'a> {
+    fn new(options: &'a Options, includes: &'a dyn Includes) -> Result<Self, Error> {
+        options.validate()?;
+        let policy = WarningPolicy::new(options.warnings.ignore, options.warnings.as_errors);
+        Ok(Self { options, includes, sources: SourceMap::new(), diagnostics: Diagnostics::new(policy) })
+    }
+
+    /// Runs `stage` on the tokens of each source. Fails at the end if any had an error.
+    fn each<T>(&mut self, sources: Vec<Source>, stage: impl Fn(&mut Preprocessor) -> T) -> Result<Vec<T>, Error> {
+        let Self { options, includes, sources: map, diagnostics } = self;
+        let run = |source: Source| {
+            let mut names = Interner::new();
+            let mut tokens = Preprocessor::new(options, map, &mut names, diagnostics, *includes, &spiracl_front::has);
+            tokens.start(&source.name, source.text);
+            stage(&mut tokens)
+        };
+        let results = sources.into_iter().map(run).collect();
+        if self.diagnostics.has_errors() { Err(Error { diagnostics: self.reports() }) } else { Ok(results) }
+    }
+
+    fn fail(&mut self, error: Diagnostic) -> Error {
+        self.diagnostics.report(error);
+        Error { diagnostics: self.reports() }
+    }
+
+    fn reports(&self) -> Vec<Report> {
+        self.diagnostics.resolve(&self.sources)
+    }
+}
+
+fn link(mut modules: Vec<Module>) -> Result<Module, Diagnostic> {
+    modules.pop().filter(|_| modules.is_empty()).ok_or_else(|| Diagnostic::error(Loc::NONE, "give one source"))
+}
+
+/// After each pass, prints the IR if asked to, and in a debug build verifies it.
+fn with_settings<T>(options: &Options, run: impl FnOnce(&Settings) -> T) -> T {
+    let after_pass = |pass: &str, module: &Module| {
+        if options.optimization.prints_after(pass) {
+            eprintln!("; after {pass}\n{module}");
+        }
+        if cfg!(debug_assertions)
+            && let Err(fault) = spiracl_ir::verify(module)
+        {
+            panic!("the IR is invalid after {pass}: {fault}");
+        }
+    };
+    run(&Settings { optimise: options.optimization.enabled, after_pass: &after_pass })
 }

@@ -86,6 +86,7 @@ impl Binder<'_> {
         let mut declaration =
             Function::new(module.kernels[kernel].name.clone(), Vec::new(), Type::VOID, body.loc);
         declaration.inlining = Inlining::Never;
+        declaration.numbered = body.numbered;
         let mut b = Builder::new(declaration);
         b.reserve_like(body);
         self.inputs.start_kernel(&mut b, kernel);

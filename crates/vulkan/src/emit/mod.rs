@@ -188,6 +188,17 @@ impl Emitter<'_> {
                 modes.push(Op::ExecutionMode, &[id, mode as u32, bits]);
             }
         }
+        if interfaces.is_empty() {
+            // A program may have no kernel, but a module must have an entry point. The reflection leaves it out.
+            let (void, id, label) = (self.writer.ty(Type::VOID), self.writer.id(), self.writer.id());
+            let signature = self.writer.shared_type(Op::TypeFunction, &[void]);
+            self.code.push(Op::Function, &[void, id, 0, signature]);
+            self.code.push(Op::Label, &[label]);
+            self.code.push(Op::Return, &[]);
+            self.code.push(Op::FunctionEnd, &[]);
+            entry_points.push_text(Op::EntryPoint, &[spirv::ExecutionModel::GLCompute as u32, id], b"no kernel", &[]);
+            modes.push(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32, 1, 1, 1]);
+        }
         entry_points.0.extend(modes.0);
         Ok(entry_points)
     }
