@@ -1,5 +1,6 @@
 //! The command and the library, used as people use them.
 
+mod builtin_values;
 mod command;
 mod every_builtin;
 mod library;
