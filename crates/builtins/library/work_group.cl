@@ -51,3 +51,20 @@ gentype __work_group_scan(gentype x, gentype identity, local gentype *scratch, u
     }
     return kind == __REDUCE ? carry : result;
 }
+
+// The same reduction in two barriers. Scans cannot do this: Vulkan does not say that a sub-group's
+// work-items are consecutive.
+gentype __work_group_reduce(gentype x, gentype identity, local gentype *scratch, uint slots, uint id, uint size,
+                            uint kind, uint combine) {
+    uint parts = get_num_sub_groups();
+    if (parts > slots) return __work_group_scan(x, identity, scratch, slots, id, size, kind, combine);
+    gentype part = combine == __COMBINE_ADD ? sub_group_reduce_add(x)
+                 : combine == __COMBINE_MIN ? sub_group_reduce_min(x)
+                                            : sub_group_reduce_max(x);
+    if (sub_group_elect()) scratch[get_sub_group_id()] = part;
+    barrier(__LOCAL_FENCE);
+    gentype total = scratch[0];
+    for (uint next = 1; next < parts; next++) total = __combine(total, scratch[next], combine);
+    barrier(__LOCAL_FENCE);
+    return total;
+}

@@ -21,6 +21,7 @@ pub use family::{Family, families, lookup};
 pub use image::{Access, Image, ImageCall, ImageKind, ImageOp, Level};
 pub use lowering::*;
 pub use overload::{Class, Effects, Overload, Signature};
-pub use requirement::{Extension, Requirement};
+pub use requirement::Requirement;
 pub use spelling::{Conversion, Rounding, reinterpret_target};
+pub use spiracl_options::Extension;
 pub use types::{Pointee, Pointer, Scalar, Space, Ty};

@@ -46,7 +46,7 @@ impl Site<'_, '_> {
         let (address, access) = self.locate(layout, stored, args[1], args[2]);
         let value = match layout {
             Layout::Packed => value,
-            Layout::AlignedHalf if ty.lanes % 2 == 0 => self.pair_halves(value),
+            Layout::AlignedHalf if ty.lanes.is_multiple_of(2) => self.pair_halves(value),
             _ => self.b.resize(value, stored, false),
         };
         self.b.store(address, value, access);

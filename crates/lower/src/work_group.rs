@@ -2,6 +2,7 @@
 
 use spiracl_builtins::{Collective, Combine, Pointee, Pointer, Scalar, Ty};
 use spiracl_ir::{CastOp, Compare, GlobalKind, Input, Space, Type, Value, Values};
+use spiracl_options::{Options, Profile, SpirvVersion};
 
 use crate::site::{Format, Site, type_of, variable};
 
@@ -57,11 +58,18 @@ impl Site<'_, '_> {
         let [slots, kind, combine] =
             [SCRATCH_SLOTS, kind, combine as u32].map(|constant| self.b.u32(constant));
         let params = [value, value, pointer, UINT, UINT, UINT, UINT, UINT];
-        self.call_library(
-            "work_group_scan",
-            &params,
-            &[args[0], identity, scratch, slots, id, size, kind, combine],
-        )
+        let by_sub_groups =
+            matches!(op, Collective::Reduce(_)) && scalar.bits() == 32 && self.knows_sub_groups();
+        let name = if by_sub_groups { "work_group_reduce" } else { "work_group_scan" };
+        self.call_library(name, &params, &[args[0], identity, scratch, slots, id, size, kind, combine])
+    }
+
+    /// Whether to use sub-groups where the source does not. The portable profile only assumes them.
+    fn knows_sub_groups(&self) -> bool {
+        let Options { device, interface, .. } = self.options;
+        device.subgroups
+            && interface.profile == Profile::Native
+            && self.options.allows_spirv(SpirvVersion::V1_3)
     }
 
     fn scratch(&mut self, ty: Type) -> Value {

@@ -56,6 +56,10 @@ extensions! {
     KhrSubgroupShuffleRelative = "cl_khr_subgroup_shuffle_relative",
     KhrSubgroupClusteredReduce = "cl_khr_subgroup_clustered_reduce",
     KhrSubgroupRotate = "cl_khr_subgroup_rotate",
+    KhrMipmapImage = "cl_khr_mipmap_image",
+    KhrMipmapImageWrites = "cl_khr_mipmap_image_writes",
+    KhrGlMsaaSharing = "cl_khr_gl_msaa_sharing",
+    KhrKernelClock = "cl_khr_kernel_clock",
     ExtFloatAtomics = "cl_ext_float_atomics",
     ArmIntegerDotProductInt8 = "cl_arm_integer_dot_product_int8",
     ArmIntegerDotProductAccumulateInt8 = "cl_arm_integer_dot_product_accumulate_int8",
@@ -186,7 +190,9 @@ impl Options {
             | AtomicScopeAllDevices
             | WorkGroupCollectiveFunctions => optional(extension),
             Pipes => self.target.is_opencl() && optional(extension),
-            DeviceEnqueue => false,
+            DeviceEnqueue | KhrMipmapImage | KhrMipmapImageWrites | KhrGlMsaaSharing | KhrKernelClock => {
+                false
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::notation::*;
 use crate::Atomic::{self, *};
-use crate::Extension::{FloatAtomics, Int64BaseAtomics, Int64ExtendedAtomics};
+use crate::Extension::{ExtFloatAtomics, KhrInt64BaseAtomics, KhrInt64ExtendedAtomics};
 use crate::Scalar::{Double, Float, Half, Int, Long, UInt, ULong};
 
 const WORDS: Types = Types::of(&[Int, UInt]);
@@ -66,17 +66,17 @@ pub const ATOMIC: &[Row] = &[
     legacy("atom_or", WORDS, Or),
     legacy("atom_xor", WORDS, Xor),
 
-    legacy("atom_add", LONGS, Add).needs(Int64BaseAtomics),
-    legacy("atom_sub", LONGS, Sub).needs(Int64BaseAtomics),
-    legacy("atom_xchg", LONGS, Exchange).needs(Int64BaseAtomics),
-    legacy("atom_inc", LONGS, Increment).needs(Int64BaseAtomics),
-    legacy("atom_dec", LONGS, Decrement).needs(Int64BaseAtomics),
-    legacy("atom_cmpxchg", LONGS, CompareExchange).needs(Int64BaseAtomics),
-    legacy("atom_min", LONGS, Min).needs(Int64ExtendedAtomics),
-    legacy("atom_max", LONGS, Max).needs(Int64ExtendedAtomics),
-    legacy("atom_and", LONGS, And).needs(Int64ExtendedAtomics),
-    legacy("atom_or", LONGS, Or).needs(Int64ExtendedAtomics),
-    legacy("atom_xor", LONGS, Xor).needs(Int64ExtendedAtomics),
+    legacy("atom_add", LONGS, Add).needs(KhrInt64BaseAtomics),
+    legacy("atom_sub", LONGS, Sub).needs(KhrInt64BaseAtomics),
+    legacy("atom_xchg", LONGS, Exchange).needs(KhrInt64BaseAtomics),
+    legacy("atom_inc", LONGS, Increment).needs(KhrInt64BaseAtomics),
+    legacy("atom_dec", LONGS, Decrement).needs(KhrInt64BaseAtomics),
+    legacy("atom_cmpxchg", LONGS, CompareExchange).needs(KhrInt64BaseAtomics),
+    legacy("atom_min", LONGS, Min).needs(KhrInt64ExtendedAtomics),
+    legacy("atom_max", LONGS, Max).needs(KhrInt64ExtendedAtomics),
+    legacy("atom_and", LONGS, And).needs(KhrInt64ExtendedAtomics),
+    legacy("atom_or", LONGS, Or).needs(KhrInt64ExtendedAtomics),
+    legacy("atom_xor", LONGS, Xor).needs(KhrInt64ExtendedAtomics),
 
     c11("atomic_init", VALUES, VOID, &[OBJECT, T], Init),
     c11("atomic_load", VALUES, T, &[OBJECT], Load),
@@ -85,12 +85,12 @@ pub const ATOMIC: &[Row] = &[
     c11("atomic_store_explicit", VALUES, VOID, &[OBJECT, T, ORDER, SCOPE], Store).optional(1),
     c11("atomic_exchange", VALUES, T, &[OBJECT, T], Exchange),
     c11("atomic_exchange_explicit", VALUES, T, &[OBJECT, T, ORDER, SCOPE], Exchange).optional(1),
-    c11("atomic_load", HALVES, T, &[OBJECT], Load).needs(FloatAtomics),
-    c11("atomic_load_explicit", HALVES, T, &[OBJECT, ORDER, SCOPE], Load).optional(1).needs(FloatAtomics),
-    c11("atomic_store", HALVES, VOID, &[OBJECT, T], Store).needs(FloatAtomics),
-    c11("atomic_store_explicit", HALVES, VOID, &[OBJECT, T, ORDER, SCOPE], Store).optional(1).needs(FloatAtomics),
-    c11("atomic_exchange", HALVES, T, &[OBJECT, T], Exchange).needs(FloatAtomics),
-    c11("atomic_exchange_explicit", HALVES, T, &[OBJECT, T, ORDER, SCOPE], Exchange).optional(1).needs(FloatAtomics),
+    c11("atomic_load", HALVES, T, &[OBJECT], Load).needs(ExtFloatAtomics),
+    c11("atomic_load_explicit", HALVES, T, &[OBJECT, ORDER, SCOPE], Load).optional(1).needs(ExtFloatAtomics),
+    c11("atomic_store", HALVES, VOID, &[OBJECT, T], Store).needs(ExtFloatAtomics),
+    c11("atomic_store_explicit", HALVES, VOID, &[OBJECT, T, ORDER, SCOPE], Store).optional(1).needs(ExtFloatAtomics),
+    c11("atomic_exchange", HALVES, T, &[OBJECT, T], Exchange).needs(ExtFloatAtomics),
+    c11("atomic_exchange_explicit", HALVES, T, &[OBJECT, T, ORDER, SCOPE], Exchange).optional(1).needs(ExtFloatAtomics),
     c11("atomic_compare_exchange_strong", VALUES, BOOL, COMPARED.split_at(3).0, CompareExchange),
     c11("atomic_compare_exchange_strong_explicit", VALUES, BOOL, COMPARED, CompareExchange).optional(1),
     c11("atomic_compare_exchange_weak", VALUES, BOOL, COMPARED.split_at(3).0, CompareExchange),
@@ -115,14 +115,14 @@ pub const ATOMIC: &[Row] = &[
     fetch("atomic_fetch_xor", INTEGRAL, T, Xor),
     fetch("atomic_fetch_xor_explicit", INTEGRAL, T, Xor),
 
-    fetch("atomic_fetch_add", FLOAT_SCALARS, T, Add).needs(FloatAtomics),
-    fetch("atomic_fetch_add_explicit", FLOAT_SCALARS, T, Add).needs(FloatAtomics),
-    fetch("atomic_fetch_sub", FLOAT_SCALARS, T, Sub).needs(FloatAtomics),
-    fetch("atomic_fetch_sub_explicit", FLOAT_SCALARS, T, Sub).needs(FloatAtomics),
-    fetch("atomic_fetch_min", FLOAT_SCALARS, T, Min).needs(FloatAtomics),
-    fetch("atomic_fetch_min_explicit", FLOAT_SCALARS, T, Min).needs(FloatAtomics),
-    fetch("atomic_fetch_max", FLOAT_SCALARS, T, Max).needs(FloatAtomics),
-    fetch("atomic_fetch_max_explicit", FLOAT_SCALARS, T, Max).needs(FloatAtomics),
+    fetch("atomic_fetch_add", FLOAT_SCALARS, T, Add).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_add_explicit", FLOAT_SCALARS, T, Add).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_sub", FLOAT_SCALARS, T, Sub).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_sub_explicit", FLOAT_SCALARS, T, Sub).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_min", FLOAT_SCALARS, T, Min).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_min_explicit", FLOAT_SCALARS, T, Min).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_max", FLOAT_SCALARS, T, Max).needs(ExtFloatAtomics),
+    fetch("atomic_fetch_max_explicit", FLOAT_SCALARS, T, Max).needs(ExtFloatAtomics),
 
     // `atomic_uintptr_t` with `ptrdiff_t` or `intptr_t`, and `atomic_intptr_t` with `uintptr_t`.
     fetch("atomic_fetch_add", INTEGRAL, OPPOSITE, Add).exact_only(),

@@ -14,7 +14,7 @@ const NARROW: Types = Types::of(&[Char, UChar, Short, UShort]);
 const MASK: Pattern = number(UInt, 4);
 
 const fn work(name: &str, types: Types, params: &[Pattern], op: Collective) -> Row {
-    row(name, types, T, params, Lowering::WorkGroup(op)).since(200).needs(WorkGroupCollectives)
+    row(name, types, T, params, Lowering::WorkGroup(op)).since(200).needs(WorkGroupCollectiveFunctions)
 }
 
 const fn sub(name: &str, types: Types, params: &[Pattern], op: Collective, extension: Extension) -> Row {
@@ -22,7 +22,7 @@ const fn sub(name: &str, types: Types, params: &[Pattern], op: Collective, exten
 }
 
 const fn ballot(name: &str, result: Pattern, params: &[Pattern], op: Ballot) -> Row {
-    row(name, PLAIN, result, params, Lowering::Ballot(op)).needs(SubgroupBallot)
+    row(name, PLAIN, result, params, Lowering::Ballot(op)).needs(KhrSubgroupBallot)
 }
 
 const fn operands_of(op: Collective) -> Types {
@@ -35,11 +35,11 @@ const fn operands_of(op: Collective) -> Types {
 }
 
 const fn non_uniform(name: &str, op: Collective) -> Row {
-    sub(name, operands_of(op), &[T], op, SubgroupArithmetic)
+    sub(name, operands_of(op), &[T], op, KhrSubgroupNonUniformArithmetic)
 }
 
 const fn clustered(name: &str, combine: Combine) -> Row {
-    sub(name, operands_of(Reduce(combine)), &[T, UINT], Reduce(combine), SubgroupClusteredReduce)
+    sub(name, operands_of(Reduce(combine)), &[T, UINT], Reduce(combine), KhrSubgroupClusteredReduce)
 }
 
 #[rustfmt::skip]
@@ -55,19 +55,19 @@ pub const WORK_ITEM: &[Row] = &[
     row("get_enqueued_local_size", PLAIN, SIZE, &[UINT], WorkItem(EnqueuedLocalSize)).since(200),
     row("get_global_linear_id", PLAIN, SIZE, &[], WorkItem(GlobalLinearId)).since(200),
     row("get_local_linear_id", PLAIN, SIZE, &[], WorkItem(LocalLinearId)).since(200),
-    row("get_sub_group_size", PLAIN, UINT, &[], WorkItem(SubGroupSize)).needs(Subgroups),
-    row("get_max_sub_group_size", PLAIN, UINT, &[], WorkItem(MaxSubGroupSize)).needs(Subgroups),
-    row("get_num_sub_groups", PLAIN, UINT, &[], WorkItem(NumSubGroups)).needs(Subgroups),
-    row("get_enqueued_num_sub_groups", PLAIN, UINT, &[], WorkItem(EnqueuedNumSubGroups)).needs(Subgroups),
-    row("get_sub_group_id", PLAIN, UINT, &[], WorkItem(SubGroupId)).needs(Subgroups),
-    row("get_sub_group_local_id", PLAIN, UINT, &[], WorkItem(SubGroupLocalId)).needs(Subgroups),
+    row("get_sub_group_size", PLAIN, UINT, &[], WorkItem(SubGroupSize)).needs(KhrSubgroups),
+    row("get_max_sub_group_size", PLAIN, UINT, &[], WorkItem(MaxSubGroupSize)).needs(KhrSubgroups),
+    row("get_num_sub_groups", PLAIN, UINT, &[], WorkItem(NumSubGroups)).needs(KhrSubgroups),
+    row("get_enqueued_num_sub_groups", PLAIN, UINT, &[], WorkItem(EnqueuedNumSubGroups)).needs(KhrSubgroups),
+    row("get_sub_group_id", PLAIN, UINT, &[], WorkItem(SubGroupId)).needs(KhrSubgroups),
+    row("get_sub_group_local_id", PLAIN, UINT, &[], WorkItem(SubGroupLocalId)).needs(KhrSubgroups),
 ];
 
 #[rustfmt::skip]
 pub const SYNCHRONIZATION: &[Row] = &[
     row("barrier", PLAIN, VOID, &[UINT], Barrier(Group::Work)),
     row("work_group_barrier", PLAIN, VOID, &[UINT, SCOPE], Barrier(Group::Work)).optional(1).since(200),
-    row("sub_group_barrier", PLAIN, VOID, &[UINT, SCOPE], Barrier(Group::Sub)).optional(1).needs(Subgroups),
+    row("sub_group_barrier", PLAIN, VOID, &[UINT, SCOPE], Barrier(Group::Sub)).optional(1).needs(KhrSubgroups),
     row("mem_fence", PLAIN, VOID, &[UINT], Lowering::Fence(Fence::ReadWrite)),
     row("read_mem_fence", PLAIN, VOID, &[UINT], Lowering::Fence(Fence::Read)),
     row("write_mem_fence", PLAIN, VOID, &[UINT], Lowering::Fence(Fence::Write)),
@@ -92,38 +92,38 @@ pub const WORK_GROUP: &[Row] = &[
 
 #[rustfmt::skip]
 pub const SUB_GROUP: &[Row] = &[
-    sub("sub_group_all", PLAIN, &[T], All, Subgroups),
-    sub("sub_group_any", PLAIN, &[T], Any, Subgroups),
-    sub("sub_group_broadcast", BASIC, &[T, UINT], Broadcast, Subgroups),
-    sub("sub_group_reduce_add", BASIC, &[T], Reduce(Add), Subgroups),
-    sub("sub_group_reduce_min", BASIC, &[T], Reduce(Min), Subgroups),
-    sub("sub_group_reduce_max", BASIC, &[T], Reduce(Max), Subgroups),
-    sub("sub_group_scan_inclusive_add", BASIC, &[T], InclusiveScan(Add), Subgroups),
-    sub("sub_group_scan_inclusive_min", BASIC, &[T], InclusiveScan(Min), Subgroups),
-    sub("sub_group_scan_inclusive_max", BASIC, &[T], InclusiveScan(Max), Subgroups),
-    sub("sub_group_scan_exclusive_add", BASIC, &[T], ExclusiveScan(Add), Subgroups),
-    sub("sub_group_scan_exclusive_min", BASIC, &[T], ExclusiveScan(Min), Subgroups),
-    sub("sub_group_scan_exclusive_max", BASIC, &[T], ExclusiveScan(Max), Subgroups),
+    sub("sub_group_all", PLAIN, &[T], All, KhrSubgroups),
+    sub("sub_group_any", PLAIN, &[T], Any, KhrSubgroups),
+    sub("sub_group_broadcast", BASIC, &[T, UINT], Broadcast, KhrSubgroups),
+    sub("sub_group_reduce_add", BASIC, &[T], Reduce(Add), KhrSubgroups),
+    sub("sub_group_reduce_min", BASIC, &[T], Reduce(Min), KhrSubgroups),
+    sub("sub_group_reduce_max", BASIC, &[T], Reduce(Max), KhrSubgroups),
+    sub("sub_group_scan_inclusive_add", BASIC, &[T], InclusiveScan(Add), KhrSubgroups),
+    sub("sub_group_scan_inclusive_min", BASIC, &[T], InclusiveScan(Min), KhrSubgroups),
+    sub("sub_group_scan_inclusive_max", BASIC, &[T], InclusiveScan(Max), KhrSubgroups),
+    sub("sub_group_scan_exclusive_add", BASIC, &[T], ExclusiveScan(Add), KhrSubgroups),
+    sub("sub_group_scan_exclusive_min", BASIC, &[T], ExclusiveScan(Min), KhrSubgroups),
+    sub("sub_group_scan_exclusive_max", BASIC, &[T], ExclusiveScan(Max), KhrSubgroups),
 
-    sub("sub_group_broadcast", NARROW, &[T, UINT], Broadcast, SubgroupExtendedTypes),
-    sub("sub_group_broadcast", SCALARS.at(VECTOR_WIDTHS), &[T, UINT], Broadcast, SubgroupExtendedTypes),
-    sub("sub_group_reduce_add", NARROW, &[T], Reduce(Add), SubgroupExtendedTypes),
-    sub("sub_group_reduce_min", NARROW, &[T], Reduce(Min), SubgroupExtendedTypes),
-    sub("sub_group_reduce_max", NARROW, &[T], Reduce(Max), SubgroupExtendedTypes),
-    sub("sub_group_scan_inclusive_add", NARROW, &[T], InclusiveScan(Add), SubgroupExtendedTypes),
-    sub("sub_group_scan_inclusive_min", NARROW, &[T], InclusiveScan(Min), SubgroupExtendedTypes),
-    sub("sub_group_scan_inclusive_max", NARROW, &[T], InclusiveScan(Max), SubgroupExtendedTypes),
-    sub("sub_group_scan_exclusive_add", NARROW, &[T], ExclusiveScan(Add), SubgroupExtendedTypes),
-    sub("sub_group_scan_exclusive_min", NARROW, &[T], ExclusiveScan(Min), SubgroupExtendedTypes),
-    sub("sub_group_scan_exclusive_max", NARROW, &[T], ExclusiveScan(Max), SubgroupExtendedTypes),
+    sub("sub_group_broadcast", NARROW, &[T, UINT], Broadcast, KhrSubgroupExtendedTypes),
+    sub("sub_group_broadcast", SCALARS.at(VECTOR_WIDTHS), &[T, UINT], Broadcast, KhrSubgroupExtendedTypes),
+    sub("sub_group_reduce_add", NARROW, &[T], Reduce(Add), KhrSubgroupExtendedTypes),
+    sub("sub_group_reduce_min", NARROW, &[T], Reduce(Min), KhrSubgroupExtendedTypes),
+    sub("sub_group_reduce_max", NARROW, &[T], Reduce(Max), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_inclusive_add", NARROW, &[T], InclusiveScan(Add), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_inclusive_min", NARROW, &[T], InclusiveScan(Min), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_inclusive_max", NARROW, &[T], InclusiveScan(Max), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_exclusive_add", NARROW, &[T], ExclusiveScan(Add), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_exclusive_min", NARROW, &[T], ExclusiveScan(Min), KhrSubgroupExtendedTypes),
+    sub("sub_group_scan_exclusive_max", NARROW, &[T], ExclusiveScan(Max), KhrSubgroupExtendedTypes),
 
-    sub("sub_group_elect", PLAIN, &[], Elect, SubgroupVote),
-    sub("sub_group_non_uniform_all", PLAIN, &[T], All, SubgroupVote),
-    sub("sub_group_non_uniform_any", PLAIN, &[T], Any, SubgroupVote),
-    row("sub_group_non_uniform_all_equal", SCALARS, INT, &[T], SubGroup(AllEqual)).needs(SubgroupVote),
+    sub("sub_group_elect", PLAIN, &[], Elect, KhrSubgroupNonUniformVote),
+    sub("sub_group_non_uniform_all", PLAIN, &[T], All, KhrSubgroupNonUniformVote),
+    sub("sub_group_non_uniform_any", PLAIN, &[T], Any, KhrSubgroupNonUniformVote),
+    row("sub_group_non_uniform_all_equal", SCALARS, INT, &[T], SubGroup(AllEqual)).needs(KhrSubgroupNonUniformVote),
 
-    sub("sub_group_non_uniform_broadcast", NUMBERS, &[T, UINT], Broadcast, SubgroupBallot),
-    sub("sub_group_broadcast_first", SCALARS, &[T], BroadcastFirst, SubgroupBallot),
+    sub("sub_group_non_uniform_broadcast", NUMBERS, &[T, UINT], Broadcast, KhrSubgroupBallot),
+    sub("sub_group_broadcast_first", SCALARS, &[T], BroadcastFirst, KhrSubgroupBallot),
     ballot("sub_group_ballot", MASK, &[INT], Ballot::Vote),
     ballot("sub_group_inverse_ballot", INT, &[MASK], Ballot::Inverse),
     ballot("sub_group_ballot_bit_extract", INT, &[MASK, UINT], Ballot::BitExtract),
@@ -182,20 +182,20 @@ pub const SUB_GROUP: &[Row] = &[
     clustered("sub_group_clustered_reduce_logical_or", LogicalOr),
     clustered("sub_group_clustered_reduce_logical_xor", LogicalXor),
 
-    sub("sub_group_shuffle", SCALARS, &[T, UINT], Shuffle, SubgroupShuffle),
-    sub("sub_group_shuffle_xor", SCALARS, &[T, UINT], ShuffleXor, SubgroupShuffle),
-    sub("sub_group_shuffle_up", SCALARS, &[T, UINT], ShuffleUp, SubgroupShuffleRelative),
-    sub("sub_group_shuffle_down", SCALARS, &[T, UINT], ShuffleDown, SubgroupShuffleRelative),
-    sub("sub_group_rotate", SCALARS, &[T, INT], Rotate, SubgroupRotate),
-    sub("sub_group_clustered_rotate", SCALARS, &[T, INT, UINT], Rotate, SubgroupRotate),
+    sub("sub_group_shuffle", SCALARS, &[T, UINT], Shuffle, KhrSubgroupShuffle),
+    sub("sub_group_shuffle_xor", SCALARS, &[T, UINT], ShuffleXor, KhrSubgroupShuffle),
+    sub("sub_group_shuffle_up", SCALARS, &[T, UINT], ShuffleUp, KhrSubgroupShuffleRelative),
+    sub("sub_group_shuffle_down", SCALARS, &[T, UINT], ShuffleDown, KhrSubgroupShuffleRelative),
+    sub("sub_group_rotate", SCALARS, &[T, INT], Rotate, KhrSubgroupRotate),
+    sub("sub_group_clustered_rotate", SCALARS, &[T, INT, UINT], Rotate, KhrSubgroupRotate),
 ];
 
 #[rustfmt::skip]
 pub const CLOCK: &[Row] = &[
-    row("clock_read_device", PLAIN, number(ULong, 1), &[], Unsupported).needs(KernelClock),
-    row("clock_read_work_group", PLAIN, number(ULong, 1), &[], Unsupported).needs(KernelClock),
-    row("clock_read_sub_group", PLAIN, number(ULong, 1), &[], Unsupported).needs(KernelClock),
-    row("clock_read_hilo_device", PLAIN, number(UInt, 2), &[], Unsupported).needs(KernelClock),
-    row("clock_read_hilo_work_group", PLAIN, number(UInt, 2), &[], Unsupported).needs(KernelClock),
-    row("clock_read_hilo_sub_group", PLAIN, number(UInt, 2), &[], Unsupported).needs(KernelClock),
+    row("clock_read_device", PLAIN, number(ULong, 1), &[], Unsupported).needs(KhrKernelClock),
+    row("clock_read_work_group", PLAIN, number(ULong, 1), &[], Unsupported).needs(KhrKernelClock),
+    row("clock_read_sub_group", PLAIN, number(ULong, 1), &[], Unsupported).needs(KhrKernelClock),
+    row("clock_read_hilo_device", PLAIN, number(UInt, 2), &[], Unsupported).needs(KhrKernelClock),
+    row("clock_read_hilo_work_group", PLAIN, number(UInt, 2), &[], Unsupported).needs(KhrKernelClock),
+    row("clock_read_hilo_sub_group", PLAIN, number(UInt, 2), &[], Unsupported).needs(KhrKernelClock),
 ];

@@ -34,13 +34,13 @@ const fn sample(name: &str, texel: Scalar, kinds: Kinds, coordinate: Scalar) -> 
 const fn sample_level(name: &str, texel: Scalar, kinds: Kinds) -> Row {
     let params = [Image, SAMPLER, Coordinate(Float), number(Float, 1)];
     image(name, Texel(texel), &params, Images::of(kinds, READS), ImageOp::SampledRead(Level::Explicit))
-        .needs(Extension::MipmapImage)
+        .needs(Extension::KhrMipmapImage)
 }
 
 const fn sample_gradients(name: &str, texel: Scalar, kinds: Kinds) -> Row {
     let params = [Image, SAMPLER, Coordinate(Float), Extent(Float), Extent(Float)];
     image(name, Texel(texel), &params, Images::of(kinds, READS), ImageOp::SampledRead(Level::Gradients))
-        .needs(Extension::MipmapImage)
+        .needs(Extension::KhrMipmapImage)
 }
 
 const fn read(name: &str, texel: Scalar, kinds: Kinds) -> Row {
@@ -49,7 +49,7 @@ const fn read(name: &str, texel: Scalar, kinds: Kinds) -> Row {
 
 const fn read_sample(name: &str, texel: Scalar, kinds: Kinds) -> Row {
     image(name, Texel(texel), &[Image, Coordinate(Int), INT], Images::of(kinds, READS), ImageOp::Read)
-        .needs(Extension::MsaaSharing)
+        .needs(Extension::KhrGlMsaaSharing)
 }
 
 const fn write(name: &str, texel: Scalar, kinds: Kinds) -> Row {
@@ -60,7 +60,7 @@ const fn write(name: &str, texel: Scalar, kinds: Kinds) -> Row {
 const fn write_level(name: &str, texel: Scalar, kinds: Kinds) -> Row {
     let params = [Image, Coordinate(Int), INT, Texel(texel)];
     image(name, VOID, &params, Images::of(kinds, WRITES), ImageOp::Write(Level::Explicit))
-        .needs(Extension::MipmapImageWrites)
+        .needs(Extension::KhrMipmapImageWrites)
 }
 
 const fn query(name: &str, result: Pattern, kinds: Kinds, op: ImageOp) -> Row {
@@ -108,6 +108,6 @@ pub const IMAGE: &[Row] = &[
     query("get_image_array_size", SIZE, ARRAYS, ImageOp::ArraySize),
     query("get_image_channel_order", INT, &ImageKind::ALL, ImageOp::ChannelOrder),
     query("get_image_channel_data_type", INT, &ImageKind::ALL, ImageOp::ChannelDataType),
-    query("get_image_num_mip_levels", INT, SAMPLED, ImageOp::MipLevels).needs(Extension::MipmapImage),
-    query("get_image_num_samples", INT, MSAA, ImageOp::Samples).needs(Extension::MsaaSharing),
+    query("get_image_num_mip_levels", INT, SAMPLED, ImageOp::MipLevels).needs(Extension::KhrMipmapImage),
+    query("get_image_num_samples", INT, MSAA, ImageOp::Samples).needs(Extension::KhrGlMsaaSharing),
 ];

@@ -31,7 +31,7 @@ const DOT_SAT: Lowering = Lowering::Dot { packed_signs: None, saturate: true };
 const fn packed_dot(name: &str, result: Pattern, signs: [bool; 2], saturate: bool) -> Row {
     let params: &[Pattern] = if saturate { &[UINT, UINT, result] } else { &[UINT, UINT] };
     let lowering = Lowering::Dot { packed_signs: Some(signs), saturate };
-    row(name, PLAIN, result, params, lowering).needs(IntegerDotProduct)
+    row(name, PLAIN, result, params, lowering).needs(KhrIntegerDotProduct)
 }
 
 #[rustfmt::skip]
@@ -59,36 +59,38 @@ pub const INTEGER: &[Row] = &[
     row("sub_sat", INTEGERS, T, &[T, T], Library),
     row("upsample", DOUBLING, DOUBLED, &[T, U], Arithmetic(Upsample)),
 
-    row("bit_reverse", INTEGERS, T, &[T], Arithmetic(BitReverse)).needs(ExtendedBitOps),
-    row("bitfield_extract_signed", INTEGERS, I, &[T, UINT, UINT], Library).needs(ExtendedBitOps),
-    row("bitfield_extract_unsigned", INTEGERS, U, &[T, UINT, UINT], Library).needs(ExtendedBitOps),
-    row("bitfield_insert", INTEGERS, T, &[T, T, UINT, UINT], Library).needs(ExtendedBitOps),
+    row("bit_reverse", INTEGERS, T, &[T], Arithmetic(BitReverse)).needs(KhrExtendedBitOps),
+    row("bitfield_extract_signed", INTEGERS, I, &[T, UINT, UINT], Library).needs(KhrExtendedBitOps),
+    row("bitfield_extract_unsigned", INTEGERS, U, &[T, UINT, UINT], Library).needs(KhrExtendedBitOps),
+    row("bitfield_insert", INTEGERS, T, &[T, T, UINT, UINT], Library).needs(KhrExtendedBitOps),
 
-    row("dot", PLAIN, UINT, &[UCHAR4, UCHAR4], DOT).needs(IntegerDotProduct),
-    row("dot_acc_sat", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT_SAT).needs(IntegerDotProduct),
+    row("dot", PLAIN, UINT, &[UCHAR4, UCHAR4], DOT).needs(KhrIntegerDotProduct),
+    row("dot_acc_sat", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT_SAT).needs(KhrIntegerDotProduct),
     packed_dot("dot_4x8packed_uu_uint", UINT, [false, false], false),
     packed_dot("dot_acc_sat_4x8packed_uu_uint", UINT, [false, false], true),
-    row("dot", PLAIN, INT, &[CHAR4, CHAR4], DOT).needs(IntegerDotProduct),
-    row("dot_acc_sat", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT_SAT).needs(IntegerDotProduct),
+    row("dot", PLAIN, INT, &[CHAR4, CHAR4], DOT).needs(KhrIntegerDotProduct),
+    row("dot_acc_sat", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT_SAT).needs(KhrIntegerDotProduct),
     packed_dot("dot_4x8packed_ss_int", INT, [true, true], false),
     packed_dot("dot_acc_sat_4x8packed_ss_int", INT, [true, true], true),
-    row("dot", PLAIN, INT, &[UCHAR4, CHAR4], DOT).needs(IntegerDotProduct),
-    row("dot_acc_sat", PLAIN, INT, &[UCHAR4, CHAR4, INT], DOT_SAT).needs(IntegerDotProduct),
+    row("dot", PLAIN, INT, &[UCHAR4, CHAR4], DOT).needs(KhrIntegerDotProduct),
+    row("dot_acc_sat", PLAIN, INT, &[UCHAR4, CHAR4, INT], DOT_SAT).needs(KhrIntegerDotProduct),
     packed_dot("dot_4x8packed_us_int", INT, [false, true], false),
     packed_dot("dot_acc_sat_4x8packed_us_int", INT, [false, true], true),
-    row("dot", PLAIN, INT, &[CHAR4, UCHAR4], DOT).needs(IntegerDotProduct),
-    row("dot_acc_sat", PLAIN, INT, &[CHAR4, UCHAR4, INT], DOT_SAT).needs(IntegerDotProduct),
+    row("dot", PLAIN, INT, &[CHAR4, UCHAR4], DOT).needs(KhrIntegerDotProduct),
+    row("dot_acc_sat", PLAIN, INT, &[CHAR4, UCHAR4, INT], DOT_SAT).needs(KhrIntegerDotProduct),
     packed_dot("dot_4x8packed_su_int", INT, [true, false], false),
     packed_dot("dot_acc_sat_4x8packed_su_int", INT, [true, false], true),
 
-    row("arm_dot", PLAIN, UINT, &[UCHAR4, UCHAR4], DOT).needs(ArmDotInt8),
-    row("arm_dot_acc", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT).needs(ArmDotAccumulateInt8),
-    row("arm_dot_acc", PLAIN, UINT, &[USHORT2, USHORT2, UINT], DOT).needs(ArmDotAccumulateInt16),
-    row("arm_dot_acc_sat", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT_SAT).needs(ArmDotAccumulateSaturateInt8),
-    row("arm_dot", PLAIN, INT, &[CHAR4, CHAR4], DOT).needs(ArmDotInt8),
-    row("arm_dot_acc", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT).needs(ArmDotAccumulateInt8),
-    row("arm_dot_acc", PLAIN, INT, &[SHORT2, SHORT2, INT], DOT).needs(ArmDotAccumulateInt16),
-    row("arm_dot_acc_sat", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT_SAT).needs(ArmDotAccumulateSaturateInt8),
+    row("arm_dot", PLAIN, UINT, &[UCHAR4, UCHAR4], DOT).needs(ArmIntegerDotProductInt8),
+    row("arm_dot_acc", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT).needs(ArmIntegerDotProductAccumulateInt8),
+    row("arm_dot_acc", PLAIN, UINT, &[USHORT2, USHORT2, UINT], DOT).needs(ArmIntegerDotProductAccumulateInt16),
+    row("arm_dot_acc_sat", PLAIN, UINT, &[UCHAR4, UCHAR4, UINT], DOT_SAT)
+        .needs(ArmIntegerDotProductAccumulateSaturateInt8),
+    row("arm_dot", PLAIN, INT, &[CHAR4, CHAR4], DOT).needs(ArmIntegerDotProductInt8),
+    row("arm_dot_acc", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT).needs(ArmIntegerDotProductAccumulateInt8),
+    row("arm_dot_acc", PLAIN, INT, &[SHORT2, SHORT2, INT], DOT).needs(ArmIntegerDotProductAccumulateInt16),
+    row("arm_dot_acc_sat", PLAIN, INT, &[CHAR4, CHAR4, INT], DOT_SAT)
+        .needs(ArmIntegerDotProductAccumulateSaturateInt8),
 ];
 
 #[rustfmt::skip]

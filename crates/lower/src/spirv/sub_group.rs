@@ -192,10 +192,18 @@ impl Site<'_, '_> {
             Ballot::InclusiveScan => return count(self, GroupOperation::InclusiveScan),
             Ballot::ExclusiveScan => return count(self, GroupOperation::ExclusiveScan),
             Ballot::FindLsb => {
-                return self.group_instruction(instruction(Op::GroupNonUniformBallotFindLSB), Type::I32, args);
+                return self.group_instruction(
+                    instruction(Op::GroupNonUniformBallotFindLSB),
+                    Type::I32,
+                    args,
+                );
             }
             Ballot::FindMsb => {
-                return self.group_instruction(instruction(Op::GroupNonUniformBallotFindMSB), Type::I32, args);
+                return self.group_instruction(
+                    instruction(Op::GroupNonUniformBallotFindMSB),
+                    Type::I32,
+                    args,
+                );
             }
             Ballot::EqMask => (Some(0), Some(1)),
             Ballot::GeMask => (Some(0), None),

@@ -35,12 +35,24 @@ fn run(ty: Scalar, inputs: &[[u64; 3]], checks: &[Check], flags: &str) {
     source += "kernel void k(global ulong2 *out, global const ulong2 *in, global const ulong2 *certain) {\n";
     source += "size_t i = get_global_id(0), n = get_global_size(0); ushort2 stored;\n";
     for (index, variable) in ["x", "y", "z"].into_iter().enumerate() {
-        let _ = writeln!(source, "{name}2 {variable} = as_{name}2(convert_{}2(in[i + {index} * n]));", unsigned(ty));
+        let _ = writeln!(
+            source,
+            "{name}2 {variable} = as_{name}2(convert_{}2(in[i + {index} * n]));",
+            unsigned(ty)
+        );
     }
     for Check { expression, result, .. } in checks {
-        let _ = writeln!(source, "out[i] = convert_ulong2(as_{}2({expression})) & certain[i]; i += n;", unsigned(*result));
+        let _ = writeln!(
+            source,
+            "out[i] = convert_ulong2(as_{}2({expression})) & certain[i]; i += n;",
+            unsigned(*result)
+        );
     }
-    let all = || checks.iter().flat_map(|check| check.expected.iter().map(|bits| bits.map(|bits| bits & mask(check.result))));
+    let all = || {
+        checks
+            .iter()
+            .flat_map(|check| check.expected.iter().map(|bits| bits.map(|bits| bits & mask(check.result))))
+    };
     let (total, items) = (count * checks.len(), count / 2);
     let test = format!(
         "/*!\n[test]\nname: {name}\nkernel_name: k\nglobal_size: {items} 0 0\n\
@@ -52,8 +64,13 @@ fn run(ty: Scalar, inputs: &[[u64; 3]], checks: &[Check], flags: &str) {
     );
     let outcome = Workspace::new(&[("k.cl", &test)]).run(&format!("test k.cl -cl-std=CL2.0 {flags}"));
     let report = String::from_utf8_lossy(&outcome.stdout);
-    let legend: Vec<_> = checks.iter().enumerate().map(|(index, check)| (index * count, &check.expression)).collect();
-    assert!(outcome.status == Some(0) && report.starts_with("pass"), "{report}{}\nfrom index: {legend:?}", outcome.stderr);
+    let legend: Vec<_> =
+        checks.iter().enumerate().map(|(index, check)| (index * count, &check.expression)).collect();
+    assert!(
+        outcome.status == Some(0) && report.starts_with("pass"),
+        "{report}{}\nfrom index: {legend:?}",
+        outcome.stderr
+    );
 }
 
 fn range(scalar: Scalar) -> (i128, i128) {
@@ -102,15 +119,37 @@ fn conversion_inputs(from: Scalar) -> Vec<u64> {
     let mut inputs = vec![0, 0];
     if !from.is_float() {
         let near = |power: u32| [0, 1, -1, 3, -17].map(|step| (1i128 << power) + step + (1 << power >> 24));
-        inputs.extend(powers.into_iter().flat_map(near).chain(powers.map(|power| (1 << power) - 1)).flat_map(|value| [value as u64, -value as u64]));
+        inputs.extend(
+            powers
+                .into_iter()
+                .flat_map(near)
+                .chain(powers.map(|power| (1 << power) - 1))
+                .flat_map(|value| [value as u64, -value as u64]),
+        );
         return inputs;
     }
-    let factors = [1.0, 1.25, 1.5, 1.0 + 0.5f64.powi(11), 1.0 + 3.0 * 0.5f64.powi(11), 1.0 + 0.5f64.powi(24), 1.0 - 0.5f64.powi(12)];
-    for power in powers.into_iter().map(|power| power as i32).chain([-1, -14, -15, -24, -25, -26, -100, -127, -150, 128, 300]) {
+    let factors = [
+        1.0,
+        1.25,
+        1.5,
+        1.0 + 0.5f64.powi(11),
+        1.0 + 3.0 * 0.5f64.powi(11),
+        1.0 + 0.5f64.powi(24),
+        1.0 - 0.5f64.powi(12),
+    ];
+    for power in powers
+        .into_iter()
+        .map(|power| power as i32)
+        .chain([-1, -14, -15, -24, -25, -26, -100, -127, -150, 128, 300])
+    {
         for factor in factors {
             let value = exact((2f64.powi(power) * factor).to_bits(), Scalar::Double);
             let (bits, _) = rounded(value, from, Round::TowardZero);
-            inputs.extend([bits.saturating_sub(1), bits, bits + 1].into_iter().flat_map(|bits| [bits, bits | 1 << (from.bits() - 1)]));
+            inputs.extend(
+                [bits.saturating_sub(1), bits, bits + 1]
+                    .into_iter()
+                    .flat_map(|bits| [bits, bits | 1 << (from.bits() - 1)]),
+            );
         }
     }
     inputs.extend([Quad::NAN, -Quad::INFINITY].map(|value| rounded(value, from, Round::TowardZero).0));
@@ -145,12 +184,22 @@ fn conversions_saturate_and_round_exactly() {
         for (mode, round) in modes {
             for to in Scalar::ALL {
                 for saturation in if to.is_float() { &[""][..] } else { &["", "_sat"] } {
-                    let expected = inputs.iter().map(|&bits| convert(bits, from, to, !saturation.is_empty(), round)).collect();
-                    checks.push(Check { expression: format!("convert_{}2{saturation}{mode}(x)", to.name()), result: to, expected });
+                    let expected = inputs
+                        .iter()
+                        .map(|&bits| convert(bits, from, to, !saturation.is_empty(), round))
+                        .collect();
+                    checks.push(Check {
+                        expression: format!("convert_{}2{saturation}{mode}(x)", to.name()),
+                        result: to,
+                        expected,
+                    });
                 }
             }
             if matches!(from, Scalar::Float | Scalar::Double) {
-                let expected = inputs.iter().map(|&bits| Some(rounded(exact(bits, from), Scalar::Half, round).0)).collect();
+                let expected = inputs
+                    .iter()
+                    .map(|&bits| Some(rounded(exact(bits, from), Scalar::Half, round).0))
+                    .collect();
                 let expression = format!("(vstore_half2{mode}(x, 0, (private half *)&stored), stored)");
                 checks.push(Check { expression, result: Scalar::UShort, expected });
             }
@@ -196,15 +245,22 @@ fn integer_checks(ty: Scalar, inputs: &[[u64; 3]]) -> Vec<Check> {
         (&format!("bitfield_extract_signed(x, {width}, 0)"), &|_, _, _| 0),
         (&format!("bitfield_insert(x, y, 0, {width})"), &|_, y, _| y),
         (&format!("bitfield_insert(x, y, {width}, 0)"), &|x, _, _| x),
-        (&format!("bitfield_insert(x, y, 2, {half})"), &|x, y, _| x ^ (field(x, 2, half) ^ field(y, 0, half)) << 2),
+        (&format!("bitfield_insert(x, y, 2, {half})"), &|x, y, _| {
+            x ^ (field(x, 2, half) ^ field(y, 0, half)) << 2
+        }),
     ];
     let check = |expression: &str, result, model: Model| {
         let values = inputs.iter().map(|input| input.map(|bits| integer(bits, ty)));
-        Check { expression: expression.into(), result, expected: values.map(|[x, y, z]| Some(model(x, y, z) as u64)).collect() }
+        Check {
+            expression: expression.into(),
+            result,
+            expected: values.map(|[x, y, z]| Some(model(x, y, z) as u64)).collect(),
+        }
     };
     let mut checks: Vec<_> = models.iter().map(|&(expression, model)| check(expression, ty, model)).collect();
     if width < 64 {
-        let (expression, doubled) = (format!("upsample(x, as_{}2(y))", unsigned(ty)), Scalar::integer(width * 2, false));
+        let (expression, doubled) =
+            (format!("upsample(x, as_{}2(y))", unsigned(ty)), Scalar::integer(width * 2, false));
         checks.push(check(&expression, doubled, &|x, y, _| x << width | i128::from(raw(y))));
     }
     checks
@@ -214,8 +270,10 @@ fn integer_checks(ty: Scalar, inputs: &[[u64; 3]]) -> Vec<Check> {
 fn integer_functions_are_exact() {
     for ty in Scalar::ALL.into_iter().filter(|ty| !ty.is_float()) {
         let (top, root) = (1u64 << (ty.bits() - 1), 1u64 << (ty.bits() / 2));
-        let edges = [0, 1, 2, u64::MAX, top, top - 1, top + 1, root, root.wrapping_neg() + 1, 0x9e37_79b9_7f4a_7c15];
-        let inputs: Vec<_> = (0..1000).map(|index| [edges[index % 10], edges[index / 10 % 10], edges[index / 100]]).collect();
+        let edges =
+            [0, 1, 2, u64::MAX, top, top - 1, top + 1, root, root.wrapping_neg() + 1, 0x9e37_79b9_7f4a_7c15];
+        let inputs: Vec<_> =
+            (0..1000).map(|index| [edges[index % 10], edges[index / 10 % 10], edges[index / 100]]).collect();
         let checks = integer_checks(ty, &inputs);
         run(ty, &inputs, &checks, "");
         if ty.bits() >= 32 {

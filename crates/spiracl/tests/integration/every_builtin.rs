@@ -4,7 +4,6 @@ use std::fmt::Write;
 use std::sync::Mutex;
 
 use spiracl::builtins::{Class, Lowering, Overload, Pointer, Space, Ty, families};
-use spiracl::options::Extension;
 
 use crate::workspace::Workspace;
 
@@ -82,9 +81,7 @@ fn program(overloads: &[Overload]) -> String {
 #[test]
 fn every_supported_overload_compiles_to_a_valid_module() {
     let options: spiracl::Options = FLAGS.parse().unwrap();
-    let has = |extension: spiracl::builtins::Extension| {
-        Extension::from_name(extension.name()).is_some_and(|known| options.has(known))
-    };
+    let has = |extension| options.has(extension);
     let is_supported = |overload: &Overload| {
         overload.requirement().extension.is_none_or(has)
             && !overload.image().is_some_and(|call| call.image.kind.is_multisampled())
