@@ -2,7 +2,7 @@
 [config]
 name: constant argument in uniform buffer
 clc_version_min: 12
-build_options: -constant-args-ubo
+build_options: -profile=portable -constant-args-ubo
 dimensions: 1
 global_size: 4 0 0
 local_size: 4 0 0
