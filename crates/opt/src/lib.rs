@@ -13,6 +13,8 @@ mod dead;
 mod forward;
 mod inline;
 mod legalise;
+mod library_calls;
+mod link;
 mod pipeline;
 mod split;
 mod structurise;
@@ -20,4 +22,5 @@ mod unroll;
 
 pub use calls::{drop_unreached, reached_functions};
 pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
+pub use link::{link, merge};
 pub use pipeline::{PASSES, Settings, prepare, tidy};

@@ -7,12 +7,13 @@ use crate::calls::{self, Summaries};
 use crate::forward::{self, Surroundings};
 use crate::inline::Inliner;
 use crate::unroll::Unroller;
-use crate::{dead, split, structurise};
+use crate::{dead, library_calls, split, structurise};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
 use spiracl_source::Diagnostic;
 
 /// The names that [`Settings::after_pass`] may be given.
-pub const PASSES: [&str; 7] = ["structurise", "split", "inline", "unroll", "number", "forward", "dead"];
+pub const PASSES: [&str; 8] =
+    ["structurise", "split", "inline", "unroll", "number", "forward", "library-calls", "dead"];
 
 /// How many times splitting runs in a row. Each run frees the objects that the last one's pointed to.
 const SPLIT_ROUNDS: usize = 4;
@@ -110,6 +111,7 @@ impl Stage<'_> {
             let forwarded = self.run("forward", &candidates, forward);
             self.split(&forwarded);
         }
+        self.run("library-calls", functions, |module, id| library_calls::run(&module[id]));
     }
 }
 

@@ -10,6 +10,9 @@
 //!   Return %1
 //! ```
 //!
-//! Source locations are left out, as they mean nothing without their source map.
+//! `Display` writes it and `FromStr` reads it. Source locations are left out, as they mean nothing without their source map.
 
+mod body;
+mod parse;
 mod print;
+mod words;

@@ -125,7 +125,7 @@ fn instruction(f: &mut Formatter, function: &Function, at: Value, inst: &Inst) -
             None => write!(f, " %{}", operand.index())?,
         }
     }
-    let on_floats = inst.ty.is_float() || matches!(inst.op, Op::Compare(_) | Op::Builtin(_));
+    let on_floats = function.operands(inst).iter().any(|&operand| function.ty(operand).is_float());
     inst.math.iter_names().filter(|_| on_floats).try_for_each(|(name, _)| write!(f, " {name}"))?;
     writeln!(f)
 }
@@ -148,7 +148,7 @@ impl Display for Function {
         )?;
         writeln!(f)?;
         let mut depth = 1_usize;
-        for (at, inst) in self.iter().filter(|(_, inst)| inst.op != Op::Nop) {
+        for (at, inst) in self.iter() {
             depth = depth.saturating_sub(matches!(inst.op, Op::Else | Op::Case | Op::End(_)).into());
             write!(f, "{:1$}", "", 2 * depth.min(MAX_INDENT))?;
             instruction(f, self, at, inst)?;
