@@ -1,0 +1,21 @@
+//! Tests of the passes, on the IR's text form.
+
+mod generator;
+mod interpreter;
+mod random;
+
+use spiracl_ir::{Module, verify};
+use spiracl_opt::Settings;
+
+fn parse(text: &str) -> Module {
+    text.parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn check(pass: &str, module: &Module) {
+    verify(module).unwrap_or_else(|error| panic!("after {pass}: {error}"));
+}
+
+fn prepare(module: &mut Module, optimise: bool) {
+    spiracl_opt::prepare(module, &Settings { optimise, after_pass: &check }).expect("the module is valid");
+    check("prepare", module);
+}
