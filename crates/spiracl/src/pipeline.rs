@@ -24,7 +24,24 @@ impl Program {
         let mut session = Session::new(options, includes)?;
         let roots = if sources.len() == 1 { Roots::Kernels } else { Roots::Exports };
         let modules = session.each(sources, |tokens| spiracl_front::compile(tokens, options, roots))?;
-        let prepared = link(modules.into_iter().flatten().collect()).and_then(|mut module| {
+        Self::finish(session, modules.into_iter().flatten().collect(), options)
+    }
+
+    /// Compiles each unit under its own options, and links them under `options`.
+    pub fn link(units: &[(Source, Options)], options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
+        let mut session = Session::new(options, includes)?;
+        let mut modules = Vec::new();
+        for (source, own) in units {
+            own.validate()?;
+            session.options = own;
+            let compiled = session.each(vec![source.clone()], |tokens| spiracl_front::compile(tokens, own, Roots::Exports))?;
+            modules.extend(compiled.into_iter().flatten());
+        }
+        Self::finish(session, modules, options)
+    }
+
+    fn finish(mut session: Session, modules: Vec<Module>, options: &Options) -> Result<Self, Error> {
+        let prepared = link(modules).and_then(|mut module| {
             with_settings(options, |settings| {
                 (settings.after_pass)("front", &module);
                 spiracl_opt::prepare(&mut module, settings)

@@ -12,6 +12,7 @@ mod inputs;
 mod interface;
 mod launch;
 
+pub use interface::declaration;
 pub use launch::{ArgumentNotes, BufferFact, KernelNotes, Launch};
 
 use interface::{DataLayout, Interface, Variables};

@@ -107,9 +107,15 @@ impl Buffer {
         Ok(Self { storage: self.storage.clone(), offset: self.offset + offset, size })
     }
 
-    /// Whether both start at the same byte.
-    pub fn starts_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.storage, &other.storage) && self.offset == other.offset
+    /// The bytes of the allocation that it is, if `other` is part of the same one.
+    pub fn range_beside(&self, other: &Self) -> Option<std::ops::Range<u64>> {
+        Arc::ptr_eq(&self.storage, &other.storage).then_some(self.offset..self.offset + self.size)
+    }
+
+    /// The buffer, lengthened to the end of `other` if that is a later part of the same allocation.
+    pub fn extended_over(&self, other: &Self) -> Self {
+        let end = other.range_beside(self).map_or(0, |range| range.end);
+        Self { size: self.size.max(end.saturating_sub(self.offset)), ..self.clone() }
     }
 
     /// Where the host can use the buffer in place, on unified memory. Wait for

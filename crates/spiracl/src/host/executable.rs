@@ -1,9 +1,11 @@
-//! A built program and its kernels.
+//! A built program.
 
-use super::{Error, Signature};
-use crate::runtime::{self, Arg, Device, Range, Ticket};
-use crate::{Launch, Program, Report};
-use std::sync::{Arc, OnceLock};
+use super::kernel::{Lowered, Variants};
+use super::{Error, Kernel, Signature};
+use crate::runtime::{self, Buffer, Device};
+use crate::{KernelNotes, Launch, Program, Report};
+use parking_lot::Mutex;
+use std::sync::Arc;
 
 /// A program built for one device. Clones share it, and its program-scope variables.
 #[derive(Clone)]
@@ -11,40 +13,55 @@ pub struct Executable(Arc<Shared>);
 
 struct Shared {
     device: Device,
-    module: runtime::Module,
-    warnings: Vec<Report>,
+    code: Code,
     signatures: Vec<Signature>,
-    kernels: Vec<OnceLock<Result<runtime::Kernel, runtime::Error>>>,
+    /// One for each signature.
+    variants: Vec<Variants>,
     uniform: bool,
 }
 
-/// A kernel of an [`Executable`].
-#[derive(Clone)]
-pub struct Kernel {
-    executable: Executable,
-    index: usize,
+enum Code {
+    /// Each kernel becomes a module of its own. The first that has variables makes them for all.
+    Program {
+        program: Box<Program>,
+        variables: Mutex<Option<Buffer>>,
+    },
+    Module {
+        module: runtime::Module,
+        words: Vec<u32>,
+    },
 }
 
 impl Executable {
-    pub(super) fn from_program(device: &Device, program: Program, uniform: bool) -> Result<Self, Error> {
-        Self::new(device, &program.lower(&Launch::default())?, program.warnings().to_vec(), uniform)
+    pub(super) fn from_program(device: &Device, program: Program, pointer_bits: u32, uniform: bool) -> Self {
+        let signatures =
+            program.kernels().iter().map(|kernel| Signature::from_source(kernel, pointer_bits)).collect();
+        Self::new(
+            device,
+            Code::Program { program: Box::new(program), variables: Mutex::default() },
+            signatures,
+            uniform,
+        )
     }
 
     pub(super) fn from_module(device: &Device, words: &[u32]) -> Result<Self, Error> {
-        Self::new(device, words, Vec::new(), false)
+        let module = device.load(words)?;
+        let signatures =
+            module.reflection().kernels.iter().map(Signature::from_reflection).collect::<Result<_, _>>()?;
+        Ok(Self::new(device, Code::Module { module, words: words.into() }, signatures, false))
     }
 
-    fn new(device: &Device, words: &[u32], warnings: Vec<Report>, uniform: bool) -> Result<Self, Error> {
-        let module = device.load(words)?;
-        let signatures: Vec<_> =
-            module.reflection().kernels.iter().map(Signature::from_reflection).collect::<Result<_, _>>()?;
-        let kernels = signatures.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self(Arc::new(Shared { device: device.clone(), module, warnings, signatures, kernels, uniform })))
+    fn new(device: &Device, code: Code, signatures: Vec<Signature>, uniform: bool) -> Self {
+        let variants = signatures.iter().map(|_| Variants::default()).collect();
+        Self(Arc::new(Shared { device: device.clone(), code, signatures, variants, uniform }))
     }
 
     /// What the compiler warned of.
     pub fn warnings(&self) -> &[Report] {
-        &self.0.warnings
+        match &self.0.code {
+            Code::Program { program, .. } => program.warnings(),
+            Code::Module { .. } => &[],
+        }
     }
 
     /// Its kernels, in the order of the source.
@@ -61,44 +78,49 @@ impl Executable {
     pub fn kernel(&self, name: &str) -> Result<Kernel, Error> {
         let names = || self.signatures().iter().map(|signature| &signature.name);
         let missing = || runtime::Error::NoKernel { name: name.into(), kernels: names().cloned().collect() };
-        Ok(Kernel {
-            executable: self.clone(),
-            index: names().position(|other| other == name).ok_or_else(missing)?,
+        Ok(Kernel::new(self.clone(), names().position(|other| other == name).ok_or_else(missing)?))
+    }
+
+    /// One module with all its kernels, to look at. They do not run from it.
+    pub fn whole_module(&self) -> Result<Vec<u32>, Error> {
+        match &self.0.code {
+            Code::Program { program, .. } => Ok(program.lower(&Launch::default())?),
+            Code::Module { words, .. } => Ok(words.clone()),
+        }
+    }
+
+    /// The bytes of its program-scope variables.
+    pub fn variables_size(&self) -> Result<usize, Error> {
+        let reflection =
+            crate::reflection::Reflection::parse(&self.whole_module()?).map_err(runtime::Error::from)?;
+        Ok(reflection.program_variables.map_or(0, |variables| variables.data.len()))
+    }
+
+    pub(super) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    pub(super) fn variants(&self, index: usize) -> &Variants {
+        &self.0.variants[index]
+    }
+
+    /// Makes the kernel that `launch` names.
+    pub(super) fn lower(&self, launch: &Launch) -> Result<Lowered, Error> {
+        let (module, notes) = match &self.0.code {
+            Code::Program { program, variables } => {
+                let (words, mut notes) = program.lower_with_notes(launch)?;
+                let mut variables = variables.lock();
+                let module = self.device().load_sharing(&words, variables.as_ref())?;
+                *variables = variables.take().or(module.variables().cloned());
+                (module, notes.pop().unwrap_or_default())
+            }
+            Code::Module { module, .. } => (module.clone(), KernelNotes::default()),
+        };
+        let kernel = module.kernel(launch.kernel.as_deref().unwrap_or_default())?;
+        let read_only: Vec<_> = notes.arguments.iter().map(|argument| !argument.written).collect();
+        Ok(Lowered {
+            kernel: kernel.with_notes(&read_only, notes.local_bytes.try_into().unwrap_or(u32::MAX)),
+            notes,
         })
-    }
-}
-
-impl Kernel {
-    /// How the source declares it.
-    pub fn signature(&self) -> &Signature {
-        &self.executable.0.signatures[self.index]
-    }
-
-    /// Lowers the kernel now, which shows the errors that only the back end finds.
-    pub fn lower(&self) -> Result<(), Error> {
-        self.lowered().map(drop)
-    }
-
-    /// Does all the compiling that this launch needs, the driver's too.
-    pub fn prepare(&self, args: &[Arg], range: &Range) -> Result<(), Error> {
-        self.signature().check(args)?;
-        Ok(self.executable.0.device.prepare(self.lowered()?, args, &self.constrain(range))?)
-    }
-
-    /// Runs the kernel over a range.
-    pub fn launch(&self, args: &[Arg], range: &Range) -> Result<Ticket, Error> {
-        self.signature().check(args)?;
-        Ok(self.executable.0.device.launch(self.lowered()?, args, &self.constrain(range))?)
-    }
-
-    /// A program that expects equal work-groups is given them, unless the caller chose otherwise.
-    fn constrain(&self, range: &Range) -> Range {
-        Range { uniform: range.uniform || (self.executable.0.uniform && range.local.is_none()), ..*range }
-    }
-
-    fn lowered(&self) -> Result<&runtime::Kernel, Error> {
-        let shared = &self.executable.0;
-        let kernel = shared.kernels[self.index].get_or_init(|| shared.module.kernel(&self.signature().name));
-        kernel.as_ref().map_err(|error| error.clone().into())
     }
 }

@@ -17,11 +17,13 @@
 //! ```
 
 mod executable;
+mod kernel;
 mod numeric;
 mod signature;
 mod target;
 
-pub use executable::{Executable, Kernel};
+pub use executable::Executable;
+pub use kernel::Kernel;
 pub use numeric::{Numeric, Scalar};
 pub use signature::{Parameter, ParameterKind, Signature};
 pub use target::{Target, device_options, profile_from_environment};

@@ -1,8 +1,9 @@
 //! What a kernel takes, known before it is lowered.
 
-use super::Numeric;
+use super::{Numeric, Scalar};
 use crate::reflection::{self, ArgumentKind, Declaration};
 use crate::runtime::{self, Arg, ImageKind};
+use spiracl_ir as ir;
 
 /// A kernel as its source declares it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +44,7 @@ pub enum ParameterKind {
     Image(Option<ImageKind>),
     /// A sampler.
     Sampler,
-    /// Anything: the module neither uses nor describes it.
+    /// Anything: a module neither uses nor describes it.
     Unknown,
 }
 
@@ -51,6 +52,19 @@ pub enum ParameterKind {
 const MAX_PARAMETERS: u32 = 1 << 16;
 
 impl Signature {
+    pub(super) fn from_source(kernel: &ir::Kernel, pointer_bits: u32) -> Self {
+        Self {
+            name: kernel.name.clone(),
+            parameters: kernel
+                .arguments
+                .iter()
+                .map(|argument| Parameter::from_source(argument, pointer_bits))
+                .collect(),
+            required_group_size: kernel.required_group_size,
+            attributes: kernel.attributes.clone(),
+        }
+    }
+
     pub(super) fn from_reflection(kernel: &reflection::Kernel) -> Result<Self, runtime::Error> {
         if kernel.argument_count > MAX_PARAMETERS {
             return Err(runtime::Error::InvalidModule(format!("'{}' has too many parameters", kernel.name)));
@@ -86,6 +100,20 @@ impl Signature {
 }
 
 impl Parameter {
+    fn from_source(argument: &ir::KernelArgument, pointer_bits: u32) -> Self {
+        use ir::ArgumentKind::*;
+        let (kind, element) = match &argument.kind {
+            Data(ty) => (ParameterKind::Value(ty.size(pointer_bits)), Some(ty)),
+            Pointer(ir::Space::Local, pointee) => (ParameterKind::Local, pointee.as_ref()),
+            Pointer(_, pointee) => (ParameterKind::Buffer, pointee.as_ref()),
+            Image(image) => (ParameterKind::Image(image_kind(image.kind.name())), None),
+            Sampler => (ParameterKind::Sampler, None),
+            Pipe(_) => (ParameterKind::Unknown, None),
+        };
+        let declaration = Some(spiracl_vulkan::declaration(argument));
+        Self { name: argument.name.clone(), kind, element: element.and_then(numeric), declaration }
+    }
+
     fn from_reflection(argument: &reflection::Argument) -> Self {
         use ArgumentKind::*;
         let declaration = argument.info.as_ref().and_then(|info| info.declaration.clone());
@@ -152,6 +180,19 @@ impl Parameter {
             None => kind,
         }
     }
+}
+
+fn numeric(source: &ir::SourceType) -> Option<Numeric> {
+    use ir::Scalar::*;
+    let &ir::SourceType::Plain { ty, signed } = source else { return None };
+    let size = ir::Type::of(ty.scalar).size(0) as usize;
+    let scalar = match ty.scalar {
+        F16 | F32 | F64 => Scalar::Float(size),
+        I8 | I16 | I32 | I64 if signed => Scalar::Signed(size),
+        I8 | I16 | I32 | I64 => Scalar::Unsigned(size),
+        _ => return None,
+    };
+    Some(Numeric { scalar, lanes: ty.lanes.into() })
 }
 
 fn image_kind(type_name: &str) -> Option<ImageKind> {

@@ -1,7 +1,7 @@
 //! Compiler options that suit one device.
 
 use super::{Error, Executable};
-use crate::options::{Arch, Features, FloatWidths, Profile, SpirvVersion};
+use crate::options::{Arch, Features, FloatWidths, Math, Profile, SpirvVersion, Standard};
 use crate::runtime::{Arg, Device, DeviceInfo, Range};
 use crate::{Includes, MemoryIncludes, Options, Program, Source};
 use std::sync::OnceLock;
@@ -50,6 +50,17 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
     options
 }
 
+fn needs_uniform_groups(options: &Options) -> bool {
+    options.language.standard < Standard::Cl2_0 || options.interface.uniform_work_group_size
+}
+
+/// The runtime splits long ranges whatever the program asks for.
+fn splittable(options: &Options) -> Options {
+    let mut options = options.clone();
+    options.interface.uniform_work_group_size = false;
+    options
+}
+
 /// A device to build programs for.
 pub struct Target {
     device: Device,
@@ -88,21 +99,31 @@ impl Target {
         options: &Options,
         includes: &dyn Includes,
     ) -> Result<Executable, Error> {
-        let uniform = Self::needs_uniform_groups(options);
-        let mut options = options.clone();
-        // The runtime splits long ranges whatever the program asks for.
-        options.interface.uniform_work_group_size = false;
-        Executable::from_program(&self.device, Program::compile(sources, &options, includes)?, uniform)
+        let program = Program::compile(sources, &splittable(options), includes)?;
+        Ok(Executable::from_program(
+            &self.device,
+            program,
+            options.pointer_bits(),
+            needs_uniform_groups(options),
+        ))
+    }
+
+    /// Compiles each unit, which includes nothing, under its own options, and links them.
+    pub fn link(&self, units: &[(Source, Options)]) -> Result<Executable, Error> {
+        let mut options = splittable(units.first().map_or(self.options(), |(_, first)| first));
+        // The math library serves every unit, so it may relax only what they all allow.
+        if units.iter().any(|(_, own)| own.math != options.math) {
+            let exact = units.iter().any(|(_, own)| own.math.correctly_rounded_divide_sqrt);
+            options.math = Math { correctly_rounded_divide_sqrt: exact, ..Math::default() };
+        }
+        let program = Program::link(units, &options, &MemoryIncludes::new())?;
+        let uniform = units.iter().any(|(_, own)| needs_uniform_groups(own));
+        Ok(Executable::from_program(&self.device, program, options.pointer_bits(), uniform))
     }
 
     /// Takes a finished Vulkan module that has clspv's reflection.
     pub fn load(&self, words: &[u32]) -> Result<Executable, Error> {
         Executable::from_module(&self.device, words)
-    }
-
-    fn needs_uniform_groups(options: &Options) -> bool {
-        options.language.standard < crate::options::Standard::Cl2_0
-            || options.interface.uniform_work_group_size
     }
 
     /// Finds the types in which the `Fma` instruction rounds once. With `e` the type's epsilon,

@@ -6,6 +6,8 @@ mod reflect;
 mod sharing;
 mod variables;
 
+pub use reflect::declaration;
+
 pub(crate) use bindings::Bindings;
 pub(crate) use data::{DataLayout, Property};
 pub(crate) use sharing::Sharing;

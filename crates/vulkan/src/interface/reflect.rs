@@ -99,7 +99,8 @@ impl Describer<'_> {
     }
 }
 
-fn declaration(argument: &KernelArgument) -> Declaration {
+/// What `clGetKernelArgInfo` says of an argument.
+pub fn declaration(argument: &KernelArgument) -> Declaration {
     let flag = |is_set, bit| if is_set { bit } else { 0 };
     let is_constant = matches!(argument.kind, Source::Pointer(Space::Constant, _));
     Declaration {

@@ -1,0 +1,173 @@
+//! Launching a kernel, lowered when it is first used.
+//!
+//! Descriptors cannot show that a buffer is null, or that two arguments are one buffer. Lowering says
+//! which arguments the kernel could tell that about. A launch in which that is so of any of them
+//! gets a variant, lowered with those facts built in.
+
+use super::{Error, Executable, Signature};
+use crate::runtime::{self, Arg, Range, Ticket};
+use crate::{BufferFact, KernelNotes, Launch};
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+/// A kernel forgets its variants when it has this many, which bounds its memory.
+const MAX_VARIANTS: usize = 64;
+
+type Facts = Vec<(u32, BufferFact)>;
+
+/// A kernel of an [`Executable`].
+#[derive(Clone)]
+pub struct Kernel {
+    executable: Executable,
+    index: usize,
+}
+
+pub(super) struct Lowered {
+    pub kernel: runtime::Kernel,
+    pub notes: KernelNotes,
+}
+
+#[derive(Default)]
+pub(super) struct Variants {
+    general: OnceLock<Result<Lowered, Error>>,
+    special: Mutex<HashMap<Facts, Arc<Lowered>>>,
+}
+
+impl Kernel {
+    pub(super) fn new(executable: Executable, index: usize) -> Self {
+        Self { executable, index }
+    }
+
+    /// The program that it is part of.
+    pub fn executable(&self) -> &Executable {
+        &self.executable
+    }
+
+    /// How the source declares it.
+    pub fn signature(&self) -> &Signature {
+        &self.executable.signatures()[self.index]
+    }
+
+    /// Lowers the kernel now, which shows the errors that only the back end finds.
+    pub fn lower(&self) -> Result<(), Error> {
+        self.general().map(drop)
+    }
+
+    /// The bytes of its `local` variables. A finished module says this only of all its kernels together.
+    pub fn local_memory(&self) -> Result<u64, Error> {
+        let Lowered { kernel, notes } = self.general()?;
+        let variables = kernel.module().reflection().workgroup_variables.iter();
+        Ok(if notes.name.is_empty() {
+            variables.map(|variable| u64::from(variable.size)).sum()
+        } else {
+            notes.local_bytes
+        })
+    }
+
+    /// Does all the compiling that this launch needs, the driver's too.
+    pub fn prepare(&self, args: &[Arg], range: &Range) -> Result<(), Error> {
+        self.with_variant(args, range, runtime::Device::prepare)
+    }
+
+    /// Runs the kernel over a range.
+    pub fn launch(&self, args: &[Arg], range: &Range) -> Result<Ticket, Error> {
+        self.with_variant(args, range, runtime::Device::launch)
+    }
+
+    fn with_variant<T>(
+        &self,
+        args: &[Arg],
+        range: &Range,
+        run: fn(&runtime::Device, &runtime::Kernel, &[Arg], &Range) -> runtime::Result<T>,
+    ) -> Result<T, Error> {
+        self.signature().check(args)?;
+        // A program that expects equal work-groups is given them, unless the caller chose otherwise.
+        let uniform = range.uniform || (self.executable.needs_uniform_groups() && range.local.is_none());
+        let run = |lowered: &Lowered, args: &[Arg]| {
+            check_sizes(&lowered.notes, args)?;
+            Ok(run(self.executable.device(), &lowered.kernel, args, &Range { uniform, ..*range })?)
+        };
+        let general = self.general()?;
+        match find_facts(&general.notes, args) {
+            None => run(general, args),
+            Some((facts, args)) => run(&*self.special(facts)?, &args),
+        }
+    }
+
+    fn lower_with(&self, buffers: Facts) -> Result<Lowered, Error> {
+        self.executable.lower(&Launch { kernel: Some(self.signature().name.clone()), buffers })
+    }
+
+    fn general(&self) -> Result<&Lowered, Error> {
+        let general =
+            self.executable.variants(self.index).general.get_or_init(|| self.lower_with(Vec::new()));
+        general.as_ref().map_err(Error::clone)
+    }
+
+    fn special(&self, facts: Facts) -> Result<Arc<Lowered>, Error> {
+        let mut variants = self.executable.variants(self.index).special.lock();
+        if let Some(lowered) = variants.get(&facts) {
+            return Ok(lowered.clone());
+        }
+        let lowered = Arc::new(self.lower_with(facts.clone())?);
+        if variants.len() == MAX_VARIANTS {
+            variants.clear();
+        }
+        variants.insert(facts, lowered.clone());
+        Ok(lowered)
+    }
+}
+
+/// What the kernel could tell and descriptors cannot show, if anything. Arguments that are parts of
+/// one buffer are reached through the one that starts first, which is lengthened to cover them.
+fn find_facts(notes: &KernelNotes, args: &[Arg]) -> Option<(Facts, Vec<Arg>)> {
+    let observed =
+        || (0u32..).zip(args).zip(&notes.arguments).filter(|(_, notes)| notes.observed).map(|(arg, _)| arg);
+    let mut found: Option<(Facts, Vec<Arg>)> = None;
+    for (ordinal, arg) in observed() {
+        let buffer = match arg {
+            Arg::Buffer(buffer) => buffer,
+            Arg::Null => {
+                found.get_or_insert_with(|| (Vec::new(), args.to_vec())).0.push((ordinal, BufferFact::Null));
+                continue;
+            }
+            _ => continue,
+        };
+        let start = |arg: &Arg| {
+            if let Arg::Buffer(other) = arg {
+                other.range_beside(buffer).map(|range| range.start)
+            } else {
+                None
+            }
+        };
+        let first = observed().filter_map(|(ordinal, other)| Some((start(other)?, ordinal))).min();
+        let Some(((base_start, base), own_start)) =
+            first.filter(|&(_, base)| base != ordinal).zip(start(arg))
+        else {
+            continue;
+        };
+        let (facts, args) = found.get_or_insert_with(|| (Vec::new(), args.to_vec()));
+        // An offset that does not fit also makes the base too long for its descriptor, which refuses it.
+        let offset = (own_start - base_start).try_into().unwrap_or(u32::MAX);
+        facts.push((ordinal, BufferFact::Within { ordinal: base, offset }));
+        if let Arg::Buffer(base) = &mut args[base as usize] {
+            *base = base.extended_over(buffer);
+        }
+    }
+    found
+}
+
+fn check_sizes(notes: &KernelNotes, args: &[Arg]) -> Result<(), runtime::Error> {
+    for ((ordinal, arg), notes) in (0..).zip(args).zip(&notes.arguments) {
+        if let (Arg::Buffer(buffer), Some(most)) = (arg, notes.max_size)
+            && buffer.size() > most
+        {
+            let problem = format!(
+                "is larger than the {most} bytes that this kernel's pointers reach in the portable profile; use the native one"
+            );
+            return Err(runtime::Error::Argument { ordinal, problem });
+        }
+    }
+    Ok(())
+}
