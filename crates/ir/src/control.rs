@@ -5,7 +5,20 @@
 //! `if` becomes selects, a block that only wraps its last construct gives way to it, and a result that
 //! every exit agrees on is replaced by that value.
 
-use crate::{Builder, Op, Type, Unroll, Value, Values};
+use crate::{BinaryOp, Builder, CastOp, Op, Type, Unroll, Value, Values};
+
+/// The most instructions that are computed whatever the condition, to do without an `if`.
+const MAX_SPECULATED: usize = 4;
+
+/// Whether an operation costs less than a branch, and is harmless on any operands.
+fn is_cheap(op: Op) -> bool {
+    use BinaryOp::{FDiv, SDiv, SRem, UDiv, URem};
+    match op {
+        Op::Binary(op) => !matches!(op, UDiv | SDiv | URem | SRem | FDiv),
+        Op::Cast(op) => matches!(op, CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::Bitcast),
+        _ => matches!(op, Op::Unary(_) | Op::Compare(_) | Op::Select | Op::Construct | Op::Extract(_)),
+    }
+}
 
 pub(crate) struct OpenConstruct {
     /// The opening instruction. In unreachable code there is none, and no exit looks for it.
@@ -291,18 +304,29 @@ impl Builder {
         Some(results)
     }
 
+    /// When optimising, arms that only do a little arithmetic count as empty: both are computed.
     fn if_to_selects(&mut self, label: Value, exits: &[Value]) -> Option<Values> {
-        let ([opener, then, _, otherwise], [_, _]) = (&self.insts[label.index()..], exits) else {
-            return None;
-        };
-        if opener.op != Op::If || self.operands(then).iter().any(|&value| self.ty(value).is_handle()) {
+        let (&[then, otherwise], Op::If) = (exits, self[label].op) else { return None };
+        let insts = &self.insts[label.index()..];
+        let most = if self.numbered && !self.keeps_constructs { MAX_SPECULATED } else { 0 };
+        if insts.len() > 4 + 4 * most || self.operands(&self[then]).iter().any(|&it| self.ty(it).is_handle())
+        {
             return None;
         }
-        let condition = self.operands(opener)[0];
-        let (then, otherwise): (Values, Values) =
-            (self.operands(then).into(), self.operands(otherwise).into());
-        self.function.insts.truncate(label.index());
-        Some(then.iter().zip(otherwise).map(|(&a, b)| self.select(condition, a, b)).collect())
+        let count = |test: fn(Op) -> bool| insts.iter().filter(|inst| test(inst.op)).count();
+        if count(is_cheap) > most || count(|op| !is_cheap(op) && op != Op::Nop) != 4 {
+            return None;
+        }
+        let condition = self.operands(&self[label])[0];
+        let [if_true, if_false] =
+            [then, otherwise].map(|exit| Values::from_slice(self.operands(&self[exit])));
+        for marker in [label, then, Value::inst(then.index() + 1), otherwise] {
+            self.erase(marker);
+        }
+        while self.function.insts.len() > label.index()
+            && self.function.insts.pop_if(|inst| inst.op == Op::Nop).is_some()
+        {}
+        Some(if_true.iter().zip(if_false).map(|(&a, b)| self.select(condition, a, b)).collect())
     }
 
     fn results(&mut self, label: Value, exits: &[Value]) -> Values {

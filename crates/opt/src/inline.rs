@@ -7,7 +7,7 @@
 //! driver inlines them anyway, unless the callee is tiny, asks for it, is called once, or is given a
 //! variable that could then be split. Those draw on a budget that grows with the module.
 
-use crate::{alias, calls};
+use crate::alias;
 use spiracl_ir::{Builder, Function, FunctionId, Inlining, Module, Op, Rewriter, Type, Value};
 use spiracl_source::{Diagnostic, Loc};
 
@@ -31,6 +31,13 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
+    /// Gives whether the limit still holds.
+    fn add(&mut self, size: usize, call: Loc) -> bool {
+        self.added += size;
+        self.excess = (self.added > MAX_GROWTH).then_some(call);
+        self.excess.is_none()
+    }
+
     pub fn check(&self) -> Result<(), Diagnostic> {
         let Some(loc) = self.excess else { return Ok(()) };
         let message = format!("the calls that must be inlined would add over {MAX_GROWTH} instructions");
@@ -104,9 +111,7 @@ pub(crate) fn expand(
                     rewriter.copy_with(&mut builder, at, &arguments);
                     continue;
                 }
-                growth.added += module[callee].insts().len();
-                if growth.added > MAX_GROWTH {
-                    growth.excess = Some(inst.loc);
+                if !growth.add(module[callee].insts().len(), inst.loc) {
                     return None;
                 }
                 let mut rewriter = Rewriter::new(&module[callee]);
@@ -123,6 +128,10 @@ pub(crate) fn expand(
     Some(builder.finish())
 }
 
+fn has_handle(function: &Function) -> bool {
+    function.params.iter().copied().chain([function.result]).any(Type::is_handle)
+}
+
 pub(crate) struct Inliner {
     optimise: bool,
     /// How many times each function is called. Being a kernel counts as a call.
@@ -132,21 +141,26 @@ pub(crate) struct Inliner {
 }
 
 impl Inliner {
-    pub fn new(module: &Module, levels: &[Vec<FunctionId>], optimise: bool) -> Inliner {
-        let reached = || levels.iter().flatten().map(|&id| &module[id]);
+    /// Fails at once if the calls that must be inlined would go past the limit.
+    pub fn new(module: &Module, levels: &[Vec<FunctionId>], optimise: bool) -> Result<Inliner, Diagnostic> {
         let mut uses = vec![0; module.functions.len()];
-        for id in
-            reached().flat_map(calls::callees).chain(module.kernels.iter().map(|kernel| kernel.function))
-        {
-            uses[id.index()] += 1;
+        module.kernels.iter().for_each(|kernel| uses[kernel.function.index()] += 1);
+        let mut inlined_sizes = vec![0; module.functions.len()];
+        let (mut size, mut forced) = (0, Growth::default());
+        for &id in levels.iter().flatten() {
+            let added_before = forced.added;
+            for inst in module[id].insts() {
+                let Op::Call(callee) = inst.op else { continue };
+                uses[callee.index()] += 1;
+                if has_handle(&module[callee]) && !forced.add(inlined_sizes[callee.index()], inst.loc) {
+                    forced.check()?;
+                }
+            }
+            size += module[id].insts().len();
+            inlined_sizes[id.index()] = module[id].insts().len() + forced.added - added_before;
         }
-        let size: usize = reached().map(|function| function.insts().len()).sum();
-        Inliner {
-            optimise,
-            uses,
-            budget: (BASE_BUDGET + 2 * size).min(MAX_GROWTH / 2),
-            growth: Growth::default(),
-        }
+        let budget = (BASE_BUDGET + 2 * size).min(MAX_GROWTH / 2);
+        Ok(Inliner { optimise, uses, budget, growth: Growth::default() })
     }
 
     pub fn check_growth(&self) -> Result<(), Diagnostic> {
@@ -156,7 +170,7 @@ impl Inliner {
     pub fn run(&mut self, module: &Module, id: FunctionId) -> Option<Function> {
         expand(module, &module[id], self.optimise, &mut self.growth, |site| {
             let callee = &module[site.callee];
-            if callee.params.iter().copied().chain([callee.result]).any(Type::is_handle) {
+            if has_handle(callee) {
                 return true;
             }
             let size = callee.insts().len() - callee.params.len();

@@ -23,4 +23,4 @@ mod unroll;
 pub use calls::{drop_unreached, reached_functions};
 pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
 pub use link::{link, merge};
-pub use pipeline::{PASSES, Settings, prepare, tidy};
+pub use pipeline::{Settings, prepare, tidy};

@@ -11,10 +11,6 @@ use crate::{dead, library_calls, split, structurise};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
 use spiracl_source::Diagnostic;
 
-/// The names that [`Settings::after_pass`] may be given.
-pub const PASSES: [&str; 8] =
-    ["structurise", "split", "inline", "unroll", "number", "forward", "library-calls", "dead"];
-
 /// How many times splitting runs in a row. Each run frees the objects that the last one's pointed to.
 const SPLIT_ROUNDS: usize = 4;
 /// How many times unrolling runs. Each run may give the next its trip counts.
@@ -32,7 +28,7 @@ pub struct Settings<'a> {
 /// Functions are renumbered, and globals are not. A second run skips the functions that have not been rebuilt.
 pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnostic> {
     let levels = calls::levels(module)?;
-    let mut inliner = Inliner::new(module, &levels, settings.optimise);
+    let mut inliner = Inliner::new(module, &levels, settings.optimise)?;
     let mut unroller = Unroller::default();
     let mut summaries = Summaries::new(module);
     for level in &levels {

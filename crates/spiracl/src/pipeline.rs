@@ -5,7 +5,7 @@ use spiracl_front::{Library, Roots};
 use spiracl_ir::{Function, Module};
 use spiracl_opt::Settings;
 use spiracl_preprocessor::{Interner, Preprocessor};
-use spiracl_source::{Diagnostic, Diagnostics, Loc, SourceMap, WarningPolicy};
+use spiracl_source::{Diagnostic, Diagnostics, SourceMap, WarningPolicy};
 
 pub use spiracl_vulkan::{ArgumentNotes, BufferFact, KernelNotes, Launch};
 
@@ -41,7 +41,7 @@ impl Program {
     }
 
     fn finish(mut session: Session, modules: Vec<Module>, options: &Options) -> Result<Self, Error> {
-        let prepared = link(modules).and_then(|mut module| {
+        let prepared = spiracl_opt::link(modules).and_then(|mut module| {
             with_settings(options, |settings| {
                 (settings.after_pass)("front", &module);
                 spiracl_opt::prepare(&mut module, settings)
@@ -161,10 +161,6 @@ impl<'a> Session<'a> {
     fn reports(&self) -> Vec<Report> {
         self.diagnostics.resolve(&self.sources)
     }
-}
-
-fn link(mut modules: Vec<Module>) -> Result<Module, Diagnostic> {
-    modules.pop().filter(|_| modules.is_empty()).ok_or_else(|| Diagnostic::error(Loc::NONE, "give one source"))
 }
 
 /// After each pass, prints the IR if asked to, and in a debug build verifies it.

@@ -97,7 +97,8 @@ impl Generator {
     fn constant(&mut self, ty: Type) -> String {
         let lane = |it: &mut Self| {
             let any = it.rng.i64(..);
-            it.pick(&[0, 1, -1, 2, 3, 4, 8, 255, 256, 0xffff, 0xffff_ffff, ty.sign_bit() as i64, any]).to_string()
+            it.pick(&[0, 1, -1, 2, 3, 4, 8, 255, 256, 0xffff, 0xffff_ffff, ty.sign_bit() as i64, any])
+                .to_string()
         };
         let count = self.pick(&[1, 1, ty.lanes]);
         format!("{}:{ty}", (0..count).map(|_| lane(self)).collect::<Vec<_>>().join(","))
@@ -106,9 +107,14 @@ impl Generator {
     fn value(&mut self, ty: Type, depth: u32) -> String {
         let known: Vec<_> = self.values.iter().filter(|it| it.1 == ty).map(|it| it.0.clone()).collect();
         if depth == 0 || self.rng.u8(..5) == 0 {
-            return if known.is_empty() || self.rng.u8(..4) == 0 { self.constant(ty) } else { self.pick(&known) };
+            return if known.is_empty() || self.rng.u8(..4) == 0 {
+                self.constant(ty)
+            } else {
+                self.pick(&known)
+            };
         }
-        let operation = if ty.is_bool() { self.condition(ty, depth - 1) } else { self.arithmetic(ty, depth - 1) };
+        let operation =
+            if ty.is_bool() { self.condition(ty, depth - 1) } else { self.arithmetic(ty, depth - 1) };
         self.offer(ty, operation)
     }
 
@@ -135,14 +141,20 @@ impl Generator {
                 let condition = self.pick(&[Type::BOOL, ty.as_bool()]);
                 format!("Select {}", self.list(&[condition, ty, ty], depth))
             }
-            5 if ty.is_vector() => format!("Construct {}", self.list(&vec![ty.element(); ty.lanes.into()], depth.min(1))),
+            5 if ty.is_vector() => {
+                format!("Construct {}", self.list(&vec![ty.element(); ty.lanes.into()], depth.min(1)))
+            }
             5 => {
                 let vector = ty.with_lanes(self.pick(&[2, 4, 8]));
                 format!("Extract {} {}", self.rng.u8(..vector.lanes), self.value(vector, depth))
             }
             6 => {
                 let lanes = ty.size(32) * 8 / other.lane_bits();
-                let from = if lanes.is_power_of_two() && lanes <= 16 && ty.lanes != 3 { other.with_lanes(lanes as u8) } else { ty };
+                let from = if lanes.is_power_of_two() && lanes <= 16 && ty.lanes != 3 {
+                    other.with_lanes(lanes as u8)
+                } else {
+                    ty
+                };
                 format!("Bitcast {}", self.value(from, depth))
             }
             7 | 8 => {
@@ -154,10 +166,18 @@ impl Generator {
             }
             9 => {
                 let divisor = self.pick(&[1, 2, 3, 8, 10, -2, -7]);
-                format!("{} {} {divisor}:{ty}", self.pick(&["UDiv", "SDiv", "URem", "SRem"]), self.value(ty, depth))
+                format!(
+                    "{} {} {divisor}:{ty}",
+                    self.pick(&["UDiv", "SDiv", "URem", "SRem"]),
+                    self.value(ty, depth)
+                )
             }
             10 => format!("Not {}", self.value(ty, depth)),
-            _ => format!("{} {}", self.pick(&["Add", "Add", "Sub", "Mul", "And", "Or", "Xor"]), self.list(&[ty; 2], depth)),
+            _ => format!(
+                "{} {}",
+                self.pick(&["Add", "Add", "Sub", "Mul", "And", "Or", "Xor"]),
+                self.list(&[ty; 2], depth)
+            ),
         }
     }
 
@@ -200,7 +220,8 @@ impl Generator {
     fn function(&mut self, is_kernel: bool) {
         let (param, result) = if is_kernel { (Type::I32, Type::VOID) } else { (self.ty(), self.ty()) };
         let second = if is_kernel { "global*" } else { "private*" };
-        let attributes = [self.pick(&["", "", "noinline", "always_inline"]), if self.shape.gotos { "gotos" } else { "" }];
+        let attributes =
+            [self.pick(&["", "", "noinline", "always_inline"]), if self.shape.gotos { "gotos" } else { "" }];
         self.line(format!("function \"f\" global* {second} {param} -> {result} {}", attributes.join(" ")));
         self.pointers = vec![
             (self.define("global*", "Argument 0"), "global*", None),
@@ -263,9 +284,14 @@ impl Generator {
     }
 
     fn copy(&mut self) {
-        let ((to, to_space, a), (from, from_space, b)) = (self.pick(&self.pointers.clone()), self.pick(&self.pointers.clone()));
+        let ((to, to_space, a), (from, from_space, b)) =
+            (self.pick(&self.pointers.clone()), self.pick(&self.pointers.clone()));
         if a.or(b).is_none() && to != from && [to_space, from_space] != ["global*"; 2] {
-            let size = if self.shape.any_access { self.rng.u32(1..=OBJECT) } else { 4 * self.rng.u32(1..=OBJECT / 4) };
+            let size = if self.shape.any_access {
+                self.rng.u32(1..=OBJECT)
+            } else {
+                4 * self.rng.u32(1..=OBJECT / 4)
+            };
             let (to, from) = (self.address(&to, to_space, size), self.address(&from, from_space, size));
             self.line(format!("Copy {size} align 1 {to} {from}"));
         }
@@ -324,7 +350,8 @@ impl Generator {
         };
         for (index, marker) in markers.iter().enumerate() {
             self.line(marker);
-            let outside = (self.values.clone(), self.pointers.len(), self.counters.len(), self.labels_left.len());
+            let outside =
+                (self.values.clone(), self.pointers.len(), self.counters.len(), self.labels_left.len());
             if kind == "Loop" {
                 self.loop_head(&results);
             }
@@ -353,7 +380,10 @@ impl Generator {
             let count = self.offer(Type::I32, "Param");
             let bound = self.rng.u32(..=4);
             self.counters.push(count.clone());
-            (self.define(Type::BOOL, format!("SLt {count} {bound}:i32")), self.define(Type::I32, format!("Add {count} 1:i32")))
+            (
+                self.define(Type::BOOL, format!("SLt {count} {bound}:i32")),
+                self.define(Type::I32, format!("Add {count} 1:i32")),
+            )
         };
         let (results, test) = (self.list(params, 0), self.define("void", format!("If {goes_on}")));
         let target = self.targets.last_mut().unwrap();

@@ -25,7 +25,8 @@ fn to_bytes(ty: Type, lanes: &Lanes) -> Vec<u8> {
 
 fn from_bytes(ty: Type, bytes: &[u8]) -> Lanes {
     let mut lanes = [0; 16];
-    for (lane, chunk) in lanes[..ty.lanes.into()].iter_mut().zip(bytes.chunks(ty.element().size(32) as usize)) {
+    for (lane, chunk) in lanes[..ty.lanes.into()].iter_mut().zip(bytes.chunks(ty.element().size(32) as usize))
+    {
         *lane = chunk.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     }
     lanes
@@ -54,7 +55,9 @@ fn call(module: &Module, id: FunctionId, arguments: &[Lanes], memory: &mut Vec<u
         let (inst, here) = (&function[at], at);
         let get = |&value: &Value| match function.ty(value) {
             ty if function.is_undefined(value) => [GARBAGE & ty.lane_mask(); 16],
-            ty if value.is_constant() => std::array::from_fn(|lane| function.lane(value, lane as u8 % ty.lanes).unwrap()),
+            ty if value.is_constant() => {
+                std::array::from_fn(|lane| function.lane(value, lane as u8 % ty.lanes).unwrap())
+            }
             _ => values[value.index()],
         };
         let operands: Vec<Lanes> = function.operands(inst).iter().map(get).collect();
@@ -69,7 +72,8 @@ fn call(module: &Module, id: FunctionId, arguments: &[Lanes], memory: &mut Vec<u
             Op::Switch => {
                 let matches = |case: &&Value| {
                     let constants = function.operands(&function[**case]);
-                    constants.is_empty() || constants.iter().any(|&it| function.bits(it) == Some(operands[0][0]))
+                    constants.is_empty()
+                        || constants.iter().any(|&it| function.bits(it) == Some(operands[0][0]))
                 };
                 at = *markers[&at].iter().find(matches).unwrap();
             }
@@ -104,7 +108,8 @@ fn compute(op: Op, ty: Type, types: &[Type], operands: &[Lanes], memory: &mut Ve
             memory.resize(memory.len() + size as usize, GARBAGE as u8);
         }
         Op::PtrAdd { stride } => {
-            result[0] = operands[0][0].wrapping_add_signed(types[1].sign_extend(operands[1][0]) * i64::from(stride));
+            result[0] =
+                operands[0][0].wrapping_add_signed(types[1].sign_extend(operands[1][0]) * i64::from(stride));
         }
         Op::Load(_) => result = from_bytes(ty, &memory[address(0)..]),
         Op::Store(_) => {
@@ -115,7 +120,8 @@ fn compute(op: Op, ty: Type, types: &[Type], operands: &[Lanes], memory: &mut Ve
         Op::Zero { size, .. } => memory[address(0)..][..size as usize].fill(0),
         _ => {
             for lane in 0..usize::from(ty.lanes) {
-                let bits = operands.iter().zip(types).map(|(operand, ty)| operand[lane % usize::from(ty.lanes)]);
+                let bits =
+                    operands.iter().zip(types).map(|(operand, ty)| operand[lane % usize::from(ty.lanes)]);
                 let bits: Vec<u64> = bits.collect();
                 result[lane] = op.evaluate(types[0], ty, &bits).unwrap_or_else(|| panic!("cannot run {op}"));
             }

@@ -1,7 +1,10 @@
 //! Tests of the passes, on the IR's text form.
 
+mod files;
 mod generator;
+mod growth;
 mod interpreter;
+mod linking;
 mod random;
 
 use spiracl_ir::{Module, verify};

@@ -54,7 +54,10 @@ fn legalising() {
                 assert_jumps_are_allowed(function);
                 let types = function.insts().iter().map(|inst| inst.ty);
                 for ty in types.chain(function.constants().iter().map(|constant| constant.ty)) {
-                    assert!(ty.lanes <= 4 && !widths.contains(&ty.element()), "seed {seed}: {ty} in {function}");
+                    assert!(
+                        ty.lanes <= 4 && !widths.contains(&ty.element()),
+                        "seed {seed}: {ty} in {function}"
+                    );
                 }
             }
         });
@@ -66,7 +69,11 @@ pub fn assert_jumps_are_allowed(function: &Function) {
     for (at, inst) in function.iter() {
         let innermost = |test: fn(Op) -> bool| open.iter().copied().rfind(|&label| test(function[label].op));
         let is_allowed = match inst.op {
-            Op::Continue(label) | Op::Exit(label) if innermost(|op| matches!(op, Op::Loop(_))) == Some(label) => true,
+            Op::Continue(label) | Op::Exit(label)
+                if innermost(|op| matches!(op, Op::Loop(_))) == Some(label) =>
+            {
+                true
+            }
             Op::Exit(label) => [innermost(|_| true), innermost(|op| op != Op::If)].contains(&Some(label)),
             op => !matches!(op, Op::Continue(_)),
         };
