@@ -128,13 +128,10 @@ pub const SERIES: &[Series] = &[
     },
     Series {
         name: "erf",
-        meaning: "erf(s) = s + s P(s^2)",
+        meaning: "erf(s) = s P(s^2)",
         interval: (0.0, 1.0),
-        tolerances: &[(Float, 1.0), (Double, 1.0)],
-        target: |z| {
-            let (ratio, weight) = relative(erf(z.sqrt()) / z.sqrt());
-            (ratio - 1.0, weight)
-        },
+        tolerances: &[(Float, 2.0), (Double, 2.0)],
+        target: |z| relative(erf(z.sqrt()) / z.sqrt()),
     },
     Series {
         name: "erfc_log2",

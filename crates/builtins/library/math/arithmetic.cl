@@ -102,7 +102,7 @@ gentype __reduced_rsqrt(gentype m) {
 // Correctly rounded, for a positive x: m lies between (root - ulp/2)^2 and (root + ulp/2)^2.
 gentype __rounded_sqrt(gentype x) {
     gentype m = __root_mantissa(x), inverse = __reduced_rsqrt(m), root = m * inverse;
-    root = max(mad(mad(-root, root, m), 0.5f * inverse, root), (gentype)1);
+    root = max(mad(mad(-root, root, m), 0.5f * inverse, root), 1);
     gentype rest = __residual(m, root, root), bound = __times_power_of_two(root, -__FRACTION_BITS);
     root = as_gentype(as_igentype(root) + (rest > bound) - (rest <= -bound));
     return __times_power_of_two(root, __exponent(x) >> 1);
@@ -111,11 +111,10 @@ gentype __rounded_sqrt(gentype x) {
 // Whether the hardware's float rsqrt takes x as a positive number.
 bool __is_positive_normal(float x) { return as_uint(x) - 0x00800000 < 0x7f000000; }
 
-// sqrt of what is not a positive number. Only a denormal that is being flushed has zero's exponent.
+// sqrt of what is not a positive number, which includes a denormal that is being flushed.
 gentype __sqrt_of_special(gentype x) {
-    if (__magnitude(x) >> __FRACTION_BITS == 0 && (__is_zero(x) || (__FLUSH_DENORMALS && sizeof(gentype) == 4)))
-        return __times_sign((gentype)0, x);
-    return __is_negative(x) ? __NAN : x;
+    bool zero = __FLUSH_DENORMALS && sizeof(gentype) == 4 ? __magnitude(x) < 0x00800000 : __is_zero(x);
+    return zero ? copysign((gentype)0, x) : signbit(x) ? __NAN : x;
 }
 
 double __sqrt(double x) { return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x); }
@@ -140,15 +139,16 @@ gentype __rsqrt(gentype x) {
         positive = __is_positive(x);
     }
     if (__FINITE_MATH) return inverse;
-    // Zero and infinity swap.
+    // Zero and infinity change places.
     gentype root = __sqrt_of_special(x);
-    return positive ? inverse : isnan(root) ? root : as_gentype(as_igentype(root) ^ as_igentype((gentype)__INFINITY));
+    gentype swapped = as_gentype(as_igentype(root) ^ as_igentype((gentype)__INFINITY));
+    return positive ? inverse : isnan(root) ? root : swapped;
 }
 
 // a + b rounded to odd, which a second and coarser rounding treats as it would the exact sum.
 gentype __sum_to_odd(gentype a, gentype b) {
     gentype sum = a + b, error = __sum_error(a, b, sum);
-    igentype toward_zero = as_igentype(sum) - __is_negative(__times_sign(error, sum));
+    igentype toward_zero = as_igentype(sum) - signbit(__times_sign(error, sum));
     return error == 0 ? sum : as_gentype(toward_zero | 1);
 }
 
@@ -157,8 +157,8 @@ gentype __emulated_fma(gentype x, gentype y, gentype z) {
     if (!(__is_ordinary(x) && __is_ordinary(y))) {
         bool zero_product = isfinite(x) && isfinite(y);
         if (zero_product && !__is_zero(z)) return z;
-        gentype a = __is_ordinary(x) ? __copysign((gentype)1, x) : x;
-        gentype b = __is_ordinary(y) ? __copysign((gentype)1, y) : y;
+        gentype a = __is_ordinary(x) ? copysign((gentype)1, x) : x;
+        gentype b = __is_ordinary(y) ? copysign((gentype)1, y) : y;
         return a * b + z;
     }
     int exponent = __exponent(x) + __exponent(y), gap = __exponent(z) - exponent;

@@ -11,8 +11,6 @@ igentype __magnitude(gentype x) { return as_igentype(x) & (ugentype)-1 >> 1; }
 
 bool __is_zero(gentype x) { return as_ugentype(x) << 1 == 0; }
 
-bool __is_negative(gentype x) { return as_igentype(x) < 0; }
-
 // Whether x is above zero and finite.
 bool __is_positive(gentype x) { return as_ugentype(x) - 1 < as_ugentype((gentype)__INFINITY) - 1; }
 
@@ -23,8 +21,6 @@ bool __is_ordinary(gentype x) { return __is_positive(as_gentype(__magnitude(x)))
 gentype __times_sign(gentype x, gentype y) {
     return as_gentype(as_ugentype(x) ^ (as_ugentype(y) & ~((ugentype)-1 >> 1)));
 }
-
-gentype __copysign(gentype x, gentype y) { return __times_sign(as_gentype(__magnitude(x)), y); }
 
 // The bits of |x|, with a denormal normalised so that its exponent field is zero or negative.
 igentype __normal_bits(gentype x) {
@@ -79,7 +75,9 @@ gentype __frexp(gentype x, int *exponent) {
     return ordinary ? __times_sign(0.5f * __mantissa(x), x) : x;
 }
 
-int __ilogb(gentype x) { return __is_ordinary(x) ? __exponent(x) : __is_zero(x) ? -0x7fffffff - 1 : 0x7fffffff; }
+int __ilogb(gentype x) {
+    return __is_ordinary(x) ? __exponent(x) : __is_zero(x) ? -0x7fffffff - 1 : 0x7fffffff;
+}
 
 gentype __logb(gentype x) {
     return __is_ordinary(x) ? (gentype)__exponent(x) : __is_zero(x) ? -__INFINITY : fabs(x);

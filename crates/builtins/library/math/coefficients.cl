@@ -248,22 +248,22 @@ double __atan_series(double x) {
         x, -0x1.2492491f9f3e6p-3), x, 0x1.9999999984017p-3), x, -0x1.555555555544bp-2);
 }
 
-// erf(s) = s + s P(s^2), with P on [0, 1] and a relative error of 2^-24.6.
+// erf(s) = s P(s^2), with P on [0, 1] and a relative error of 2^-24.2.
 float __erf_series(float x) {
     return mad(mad(mad(mad(mad(
-        -0x1.271bbep-11f,
-        x, 0x1.423accp-8f), x, -0x1.b5a07ap-6f), x, 0x1.ce08f8p-4f),
-        x, -0x1.812672p-2f), x, 0x1.06eba2p-3f);
+        -0x1.2620bep-11f,
+        x, 0x1.41e554p-8f), x, -0x1.b58b72p-6f), x, 0x1.ce06bcp-4f),
+        x, -0x1.81265ap-2f), x, 0x1.20dd74p0f);
 }
 
-// erf(s) = s + s P(s^2), with P on [0, 1] and a relative error of 2^-56.3.
+// erf(s) = s P(s^2), with P on [0, 1] and a relative error of 2^-56.0.
 double __erf_series(double x) {
     return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
-        -0x1.ae81336b15951p-31,
-        x, 0x1.d81ff57da2457p-27), x, -0x1.5c301918002efp-23), x, 0x1.b98727700ef31p-20),
-        x, -0x1.f4cb2024c15dap-17), x, 0x1.f9a2ca166db83p-14), x, -0x1.c02db0fb30c8fp-11),
-        x, 0x1.565bccfefc21dp-8), x, -0x1.b82ce3123228p-6), x, 0x1.ce2f21a041f47p-4),
-        x, -0x1.812746b0379e7p-2), x, 0x1.06eba8214db69p-3);
+        -0x1.a5be8cb68e172p-31,
+        x, 0x1.d50f51f204df8p-27), x, -0x1.5bb92a78474bbp-23), x, 0x1.b972b1701c5bp-20),
+        x, -0x1.f4c8ed715367cp-17), x, 0x1.f9a2a2f4ba3c2p-14), x, -0x1.c02daf36dacf2p-11),
+        x, 0x1.565bccf20a69cp-8), x, -0x1.b82ce311c08f8p-6), x, 0x1.ce2f21a03fdcbp-4),
+        x, -0x1.812746b0379a3p-2), x, 0x1.20dd750429b6dp0);
 }
 
 // erf(1 + x) = 1 - 2^P(x), with P on [0, 3] and a relative error of 2^-25.5.

@@ -1,12 +1,16 @@
 // Exponentials and hyperbolic functions. Each writes its argument as n * ln 2 + r with |r| <= ln 2 / 2,
 // takes e^r from one polynomial, and scales by 2^n.
 
-// Adding the shifter rounds a number to an integer, and leaves that integer in the low bits.
-gentype __shifted(gentype x, gentype factor) { return mad(x, factor, sizeof(gentype) == 4 ? 0x1.8p23f : 0x1.8p52f); }
+// x * factor plus a number so large that the sum is rounded to an integer, which lies in its low bits.
+gentype __shifted(gentype x, gentype factor) {
+    return mad(x, factor, sizeof(gentype) == 4 ? 0x1.8p23f : 0x1.8p52f);
+}
 
 gentype __unshifted(gentype shifted) { return shifted - (sizeof(gentype) == 4 ? 0x1.8p23f : 0x1.8p52f); }
 
-int __shifted_integer(gentype shifted) { return (int)as_igentype(shifted) - (sizeof(gentype) == 4 ? 0x4b400000 : 0); }
+int __shifted_integer(gentype shifted) {
+    return (int)as_igentype(shifted) - (sizeof(gentype) == 4 ? 0x4b400000 : 0);
+}
 
 // e^r - 1 for a reduced r.
 gentype __reduced_expm1(gentype r) { return mad(r * r, __exp_series(r), r); }
@@ -16,8 +20,8 @@ gentype __reduced_exp(gentype r, int n) { return __scale(1 + __reduced_expm1(r),
 
 // e^x * 2^doublings, where x is not NaN.
 gentype __exp_scaled(gentype x, int doublings) {
-    x = clamp(x, (gentype)-__BIAS, (gentype)__BIAS);
-    gentype shifted = __shifted(x, (gentype)__LOG2_E);
+    x = clamp(x, -__BIAS, __BIAS);
+    gentype shifted = __shifted(x, __LOG2_E);
     return __reduced_exp(__minus_ln2_times(x, __unshifted(shifted)), __shifted_integer(shifted) + doublings);
 }
 
@@ -31,25 +35,26 @@ gentype __exp(gentype x) {
 
 gentype __exp2(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp2((float)x);
-    gentype a = clamp(x, (gentype)(-1.5f * __BIAS), (gentype)(1.5f * __BIAS)), shifted = __shifted(a, (gentype)1);
-    return __unless_nan(x, __reduced_exp((a - __unshifted(shifted)) * (gentype)__LN2, __shifted_integer(shifted)));
+    gentype a = clamp(x, -1.5f * __BIAS, 1.5f * __BIAS), shifted = __shifted(a, 1);
+    gentype r = a - __unshifted(shifted);
+    return __unless_nan(x, __reduced_exp(r * (gentype)__LN2, __shifted_integer(shifted)));
 }
 
 gentype __exp10(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp2((float)x * (float)__LOG2_10);
-    gentype a = clamp(x, (gentype)(-0.5f * __BIAS), (gentype)(0.5f * __BIAS));
-    gentype shifted = __shifted(a, (gentype)__LOG2_10), r = __minus_log10_2_times(a, __unshifted(shifted));
+    gentype a = clamp(x, -0.5f * __BIAS, 0.5f * __BIAS);
+    gentype shifted = __shifted(a, __LOG2_10), r = __minus_log10_2_times(a, __unshifted(shifted));
     return __unless_nan(x, __reduced_exp(r * (gentype)__LN10, __shifted_integer(shifted)));
 }
 
 // 2^n (e^r - 1) + (2^n - 1), formed at half its size so that 2^n may be just out of range.
 gentype __expm1(gentype x) {
-    gentype a = clamp(x, (gentype)-40, (gentype)(sizeof(gentype) == 4 ? 89 : 710));
-    gentype shifted = __shifted(a, (gentype)__LOG2_E);
+    gentype a = clamp(x, -40, sizeof(gentype) == 4 ? 89 : 710);
+    gentype shifted = __shifted(a, __LOG2_E);
     gentype reduced = __reduced_expm1(__minus_ln2_times(a, __unshifted(shifted)));
     int n = __shifted_integer(shifted);
     gentype power = __times_power_of_two((gentype)1, n - 1);
-    return __unless_nan(x, __copysign(n == 0 ? reduced : 2 * mad(power, reduced, power - 0.5f), x));
+    return __unless_nan(x, copysign(n == 0 ? reduced : 2 * mad(power, reduced, power - 0.5f), x));
 }
 
 // e^a / 2, which is finite a little further than e^a.
@@ -60,19 +65,19 @@ gentype __half_of_exp(gentype a) {
 
 gentype __cosh(gentype x) {
     gentype h = __half_of_exp(fabs(x));
-    return __unless_nan(x, mad(__reciprocal(min(h, (gentype)0x1p60f)), 0.25f, h));
+    return __unless_nan(x, mad(__reciprocal(min(h, 0x1p60f)), 0.25f, h));
 }
 
 gentype __sinh(gentype x) {
     gentype a = fabs(x), z = a * a, h = __half_of_exp(a);
     gentype small = mad(a * z, __sinh_series(z), a);
-    gentype large = mad(__rough_reciprocal(min(h, (gentype)0x1p60f)), -0.25f, h);
-    return __unless_nan(x, __copysign(a < 1 ? small : large, x));
+    gentype large = mad(__rough_reciprocal(min(h, 0x1p60f)), -0.25f, h);
+    return __unless_nan(x, copysign(a < 1 ? small : large, x));
 }
 
 gentype __tanh(gentype x) {
-    gentype a = min(fabs(x), (gentype)20), z = a * a;
+    gentype a = min(fabs(x), 20), z = a * a;
     gentype small = mad(a * z, __tanh_series(z), a);
     gentype large = 1 - __rough_reciprocal(__half_of_exp(2 * a) + 0.5f);
-    return __unless_nan(x, __copysign(a < 0.625f ? small : large, x));
+    return __unless_nan(x, copysign(a < 0.625f ? small : large, x));
 }

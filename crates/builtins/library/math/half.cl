@@ -1,5 +1,5 @@
 // The half type, through float, which holds every half as a normal number and has 13 bits to spare.
-// fdim, fmax, fmin, fract and nextafter are not here: their templates serve half as they are.
+// fdim, fract and nextafter are not here: their templates serve half as they are.
 
 half __acos(half x) { return __acos((float)x); }
 half __acosh(half x) { return __acosh((float)x); }
@@ -36,7 +36,6 @@ half __tgamma(half x) { return __tgamma((float)x); }
 
 half __atan2(half x, half y) { return __atan2((float)x, (float)y); }
 half __atan2pi(half x, half y) { return __atan2pi((float)x, (float)y); }
-half __copysign(half x, half y) { return __copysign((float)x, (float)y); }
 half __fmod(half x, half y) { return __fmod((float)x, (float)y); }
 half __hypot(half x, half y) { return __hypot((float)x, (float)y); }
 half __maxmag(half x, half y) { return __maxmag((float)x, (float)y); }

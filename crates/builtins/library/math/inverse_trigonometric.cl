@@ -14,13 +14,13 @@ gentype __nan_beyond_one(gentype x, gentype result) {
 gentype __asin_in(gentype x, gentype radian, gentype right_angle) {
     bool small = fabs(x) < 0.5625f;
     gentype angle = __reduced_asin(fabs(x), small);
-    return __nan_beyond_one(x, __copysign(small ? angle * radian : mad(angle, -2 * radian, right_angle), x));
+    return __nan_beyond_one(x, copysign(small ? angle * radian : mad(angle, -2 * radian, right_angle), x));
 }
 
 gentype __acos_in(gentype x, gentype radian, gentype right_angle) {
     bool small = fabs(x) < 0.5625f;
     gentype angle = __times_sign(__reduced_asin(fabs(x), small), x);
-    gentype start = small ? right_angle : __is_negative(x) ? 2 * right_angle : 0;
+    gentype start = small ? right_angle : signbit(x) ? 2 * right_angle : 0;
     return __nan_beyond_one(x, mad(angle, small ? -radian : 2 * radian, start));
 }
 
@@ -31,8 +31,8 @@ gentype __reduced_atan(gentype t, bool steep, gentype radian, gentype right_angl
 }
 
 gentype __atan_in(gentype x, gentype radian, gentype right_angle) {
-    gentype a = min(fabs(x), (gentype)0x1p60f), inverse = __rough_reciprocal(a);
-    return __unless_nan(x, __copysign(__reduced_atan(a > 1 ? inverse : a, a > 1, radian, right_angle), x));
+    gentype a = min(fabs(x), 0x1p60f), inverse = __rough_reciprocal(a);
+    return __unless_nan(x, copysign(__reduced_atan(a > 1 ? inverse : a, a > 1, radian, right_angle), x));
 }
 
 gentype __atan2_in(gentype y, gentype x, gentype radian, gentype right_angle) {
@@ -46,16 +46,16 @@ gentype __atan2_in(gentype y, gentype x, gentype radian, gentype right_angle) {
     gentype angle = __reduced_atan(__divide(near, far), steep, radian, right_angle);
     if (__magnitude(x) == __magnitude(y)) angle = 0.5f * right_angle;
     if (__is_zero(far)) angle = 0;
-    if (__is_negative(x)) angle = 2 * right_angle - angle;
-    return __unless_nan(x, __unless_nan(y, __copysign(angle, y)));
+    if (signbit(x)) angle = 2 * right_angle - angle;
+    return __unless_nan(x, __unless_nan(y, copysign(angle, y)));
 }
 
-gentype __asin(gentype x) { return __asin_in(x, (gentype)1, (gentype)__HALF_PI); }
-gentype __acos(gentype x) { return __acos_in(x, (gentype)1, (gentype)__HALF_PI); }
-gentype __atan(gentype x) { return __atan_in(x, (gentype)1, (gentype)__HALF_PI); }
-gentype __atan2(gentype y, gentype x) { return __atan2_in(y, x, (gentype)1, (gentype)__HALF_PI); }
+gentype __asin(gentype x) { return __asin_in(x, 1, __HALF_PI); }
+gentype __acos(gentype x) { return __acos_in(x, 1, __HALF_PI); }
+gentype __atan(gentype x) { return __atan_in(x, 1, __HALF_PI); }
+gentype __atan2(gentype y, gentype x) { return __atan2_in(y, x, 1, __HALF_PI); }
 
-gentype __asinpi(gentype x) { return __asin_in(x, (gentype)__ONE_OVER_PI, (gentype)0.5f); }
-gentype __acospi(gentype x) { return __acos_in(x, (gentype)__ONE_OVER_PI, (gentype)0.5f); }
-gentype __atanpi(gentype x) { return __atan_in(x, (gentype)__ONE_OVER_PI, (gentype)0.5f); }
-gentype __atan2pi(gentype y, gentype x) { return __atan2_in(y, x, (gentype)__ONE_OVER_PI, (gentype)0.5f); }
+gentype __asinpi(gentype x) { return __asin_in(x, __ONE_OVER_PI, 0.5f); }
+gentype __acospi(gentype x) { return __acos_in(x, __ONE_OVER_PI, 0.5f); }
+gentype __atanpi(gentype x) { return __atan_in(x, __ONE_OVER_PI, 0.5f); }
+gentype __atan2pi(gentype y, gentype x) { return __atan2_in(y, x, __ONE_OVER_PI, 0.5f); }

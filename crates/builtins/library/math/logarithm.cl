@@ -3,7 +3,8 @@
 
 // Returns f for an ordinary |x|.
 gentype __log_reduce(gentype x, gentype *e) {
-    igentype bits = __normal_bits(x), exponent = (bits - as_igentype((gentype)__SQRT_HALF)) >> __FRACTION_BITS;
+    igentype bits = __normal_bits(x);
+    igentype exponent = (bits - as_igentype((gentype)__SQRT_HALF)) >> __FRACTION_BITS;
     *e = (int)exponent;
     return as_gentype(bits - (exponent << __FRACTION_BITS)) - 1;
 }
@@ -20,7 +21,7 @@ double __log_rest(double f) {
 // The result if x is positive and finite, and else the special value that all logarithms share.
 gentype __log_or_special(gentype x, gentype result) {
     if (__FINITE_MATH) return result;
-    gentype special = __is_zero(x) ? -__INFINITY : __is_negative(x) ? __NAN : x;
+    gentype special = __is_zero(x) ? -__INFINITY : signbit(x) ? __NAN : x;
     return __is_positive(x) ? result : special;
 }
 
@@ -33,7 +34,8 @@ gentype __log(gentype x) {
 gentype __log2(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return native_log2((float)x);
     gentype e, f = __log_reduce(x, &e);
-    return __log_or_special(x, e + (f + mad(f, (gentype)__LOG2_E_MINUS_1, __log_rest(f) * (gentype)__LOG2_E)));
+    gentype rest = mad(f, (gentype)__LOG2_E_MINUS_1, __log_rest(f) * (gentype)__LOG2_E);
+    return __log_or_special(x, e + (f + rest));
 }
 
 gentype __log10(gentype x) {
@@ -50,7 +52,7 @@ gentype __log1p_scaled(gentype x, int doublings) {
 }
 
 gentype __log1p(gentype x) {
-    gentype result = __log_or_special(1 + x, __copysign(__log1p_scaled(x, 0), x));
+    gentype result = __log_or_special(1 + x, copysign(__log1p_scaled(x, 0), x));
     return fabs(x) < 0x1p-60f && !isnan(x) ? x : result;
 }
 
@@ -59,7 +61,7 @@ gentype __asinh(gentype x) {
     gentype a = fabs(x), square = a * a;
     bool huge = a > 0x1p60f;
     gentype above_one = huge ? a : a + __quotient(square, 1 + __sqrt(1 + square));
-    return isfinite(x) && a > 0x1p-30f ? __copysign(__log1p_scaled(above_one, huge), x) : x;
+    return isfinite(x) && a > 0x1p-30f ? copysign(__log1p_scaled(above_one, huge), x) : x;
 }
 
 gentype __acosh(gentype x) {
@@ -72,5 +74,5 @@ gentype __acosh(gentype x) {
 gentype __atanh(gentype x) {
     gentype a = fabs(x), result = a < 0x1p-30f ? a : 0.5f * __log1p_scaled(__quotient(2 * a, 1 - a), 0);
     igentype beyond_one = __magnitude(x) - as_igentype((gentype)1);
-    return __copysign(beyond_one < 0 ? result : beyond_one == 0 ? __INFINITY : __NAN, x);
+    return copysign(beyond_one < 0 ? result : beyond_one == 0 ? __INFINITY : __NAN, x);
 }

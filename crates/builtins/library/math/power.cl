@@ -10,14 +10,16 @@ gentype __precise_power(gentype x, gentype y_head, gentype y_tail) {
     gentype z = s * s, cube = z * s, rest = mad(cube * z, __pow_series(z), d * mad(d, d, 3));
 
     // 3s + s^3 + rest is 3/2 of log(1 + f).
-    gentype sum_head = __leading_half(mad(s, 3, cube) + rest), sum_tail = (mad(s, 3, -sum_head) + cube) + rest;
+    gentype sum_head = __leading_half(mad(s, 3, cube) + rest);
+    gentype sum_tail = (mad(s, 3, -sum_head) + cube) + rest;
     gentype factor = (gentype)__POW_FACTOR, reduced_head = sum_head * __leading_half(factor);
     gentype reduced_tail = mad(sum_tail, factor, sum_head * __pow_factor_tail(x));
-    gentype log_head = __leading_half(e + reduced_head), log_tail = ((e - log_head) + reduced_head) + reduced_tail;
+    gentype log_head = __leading_half(e + reduced_head);
+    gentype log_tail = ((e - log_head) + reduced_head) + reduced_tail;
 
     gentype head = y_head * log_head, tail = mad(y_tail, log_head, (y_head + y_tail) * log_tail);
-    gentype shifted = __shifted(clamp(head + tail, (gentype)(-1.5f * __BIAS), (gentype)(1.5f * __BIAS)), (gentype)1);
-    gentype r = clamp((head - __unshifted(shifted)) + tail, (gentype)-1, (gentype)1);
+    gentype shifted = __shifted(clamp(head + tail, -1.5f * __BIAS, 1.5f * __BIAS), 1);
+    gentype r = clamp((head - __unshifted(shifted)) + tail, -1, 1);
     return __reduced_exp(r * (gentype)__LN2, __shifted_integer(shifted));
 }
 
@@ -27,13 +29,13 @@ gentype __magnitude_power(gentype x, gentype y, gentype y_head, gentype y_tail) 
         ? native_exp2((float)y * native_log2(fabs((float)x)))
         : __precise_power(x, y_head, y_tail);
     if (__FINITE_MATH) return __is_zero(x) ? 0 : result;
-    gentype limit = __is_zero(x) == __is_negative(y) ? __INFINITY : 0;
+    gentype limit = __is_zero(x) == signbit(y) ? __INFINITY : 0;
     return __is_zero(x) || isinf(x) ? limit : result;
 }
 
 // Beyond 2^70, y gives what an infinite y does.
 gentype __real_power(gentype x, gentype y) {
-    gentype bounded = clamp(y, (gentype)-0x1p70f, (gentype)0x1p70f), head = __leading_half(bounded);
+    gentype bounded = clamp(y, -0x1p70f, 0x1p70f), head = __leading_half(bounded);
     return __magnitude_power(x, y, head, bounded - head);
 }
 
@@ -49,7 +51,7 @@ gentype __pow(gentype x, gentype y) {
 gentype __powr(gentype x, gentype y) {
     gentype result = __real_power(x, y);
     if (__FINITE_MATH) return result;
-    bool invalid = isnan(x) || isnan(y) || (__is_negative(x) && !__is_zero(x))
+    bool invalid = isnan(x) || isnan(y) || (signbit(x) && !__is_zero(x))
         || (__is_zero(y) && !__is_ordinary(x)) || (x == 1 && isinf(y));
     return invalid ? __NAN : result;
 }
@@ -58,13 +60,13 @@ gentype __powr(gentype x, gentype y) {
 gentype __pown(gentype x, int n) {
     gentype y = n, head = __leading_half(y);
     gentype result = __unless_nan(x, __magnitude_power(x, y, head, ((gentype)(n & ~255) - head) + (n & 255)));
-    return n == 0 ? 1 : n & 1 ? __copysign(result, x) : result;
+    return n == 0 ? 1 : n & 1 ? copysign(result, x) : result;
 }
 
 gentype __rootn(gentype x, int n) {
     gentype y = __rough_reciprocal((gentype)n), head = __leading_half(y);
     gentype result = __unless_nan(x, __magnitude_power(x, y, head, mad(-head, n, 1) * y));
-    return n & 1 ? __copysign(result, x) : n == 0 || (__is_negative(x) && !__is_zero(x)) ? __NAN : result;
+    return n & 1 ? copysign(result, x) : n == 0 || (signbit(x) && !__is_zero(x)) ? __NAN : result;
 }
 
 // Newton steps on m in [1, 8), each of which gains as many bits as the hardware's m^(-1/3) has.

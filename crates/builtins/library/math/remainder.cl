@@ -27,7 +27,7 @@ gentype __remainder_by(gentype x, gentype y, bool nearest, int *quotient) {
         n++;
     }
     int low_bits = n & 127;
-    *quotient = __is_negative(x) == __is_negative(y) ? low_bits : -low_bits;
+    *quotient = signbit(x) == signbit(y) ? low_bits : -low_bits;
     return __times_sign(__ldexp((gentype)rest, exponent - __FRACTION_BITS), x);
 }
 

@@ -1,13 +1,17 @@
 // Rounding to integers, and choosing between two numbers. All are exact.
 
+double __trunc(double x) { return copysign(floor(fabs(x)), x); }
+
+double __rint(double x) { return fabs(x) < 0x1p52 ? copysign((fabs(x) + 0x1p52) - 0x1p52, x) : x; }
+
 gentype __round(gentype x) {
     gentype whole = trunc(x);
-    return __copysign(fabs(whole) + (fabs(x - whole) >= 0.5f ? 1.0f : 0.0f), x);
+    return copysign(fabs(whole) + (fabs(x - whole) >= 0.5f ? 1.0f : 0.0f), x);
 }
 
 gentype __modf(gentype x, gentype *whole) {
     *whole = trunc(x);
-    return __copysign(isinf(x) ? 0 : x - *whole, x);
+    return copysign(isinf(x) ? 0 : x - *whole, x);
 }
 
 // Written for half too: the bound below 1 belongs to the type.
@@ -19,16 +23,6 @@ gentype __fract(gentype x, gentype *whole) {
     return isnan(x) ? x : isinf(x) || x == 0 ? zero : part;
 }
 
-gentype __fmax(gentype x, gentype y) {
-    if (__FINITE_MATH) return max(x, y);
-    return isnan(x) ? y : isnan(y) ? x : max(x, y);
-}
-
-gentype __fmin(gentype x, gentype y) {
-    if (__FINITE_MATH) return min(x, y);
-    return isnan(x) ? y : isnan(y) ? x : min(x, y);
-}
-
 gentype __fdim(gentype x, gentype y) {
     gentype excess = x > y ? x - y : 0;
     if (__FINITE_MATH) return excess;
@@ -37,11 +31,11 @@ gentype __fdim(gentype x, gentype y) {
 
 gentype __maxmag(gentype x, gentype y) {
     igentype a = __magnitude(x), b = __magnitude(y);
-    return isnan(x) ? y : isnan(y) || a > b || (a == b && __is_negative(y)) ? x : y;
+    return isnan(x) ? y : isnan(y) || a > b || (a == b && signbit(y)) ? x : y;
 }
 
 // NaN has the greatest magnitude, so it loses without a test.
 gentype __minmag(gentype x, gentype y) {
     igentype a = __magnitude(x), b = __magnitude(y);
-    return a < b || (a == b && __is_negative(x)) ? x : y;
+    return a < b || (a == b && signbit(x)) ? x : y;
 }

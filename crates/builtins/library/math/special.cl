@@ -3,14 +3,14 @@
 // erfc(a) for a >= 1/2. (1 + 2a) e^(a^2) erfc(a) stays near 1, and is one polynomial in (a - 3) / (a + 3)
 // (Shepherd and Laframboise). The square of a's head is exact.
 gentype __large_erfc(gentype a) {
-    a = min(a, (gentype)(sizeof(gentype) == 4 ? 10.5f : 27.5f));
+    a = min(a, sizeof(gentype) == 4 ? 10.5f : 27.5f);
     gentype scaled = __quotient(__erfc_series(__quotient(a - 3, a + 3)), mad(a, 2, 1));
     gentype head = __leading_half(a);
     gentype gaussian = __exp_scaled(-head * head, 0);
     return gaussian * mad(scaled, __reduced_expm1((head - a) * (head + a)), scaled);
 }
 
-gentype __small_erf(gentype x) { return mad(x, __erf_series(x * x), x); }
+gentype __small_erf(gentype x) { return x * __erf_series(x * x); }
 
 // 1 - erfc needs erfc only to an absolute error, which the hardware's exp2 has for floats.
 gentype __erf(gentype x) {
@@ -18,13 +18,13 @@ gentype __erf(gentype x) {
     if (a < 1) result = __small_erf(a);
     else if (sizeof(gentype) == 4) result = 1 - native_exp2(__erfc_log2_series(min((float)a, 4.0f) - 1));
     else result = 1 - __large_erfc(a);
-    return __unless_nan(x, __copysign(result, x));
+    return __unless_nan(x, copysign(result, x));
 }
 
 gentype __erfc(gentype x) {
     if (fabs(x) < 0.5f) return 1 - __small_erf(x);
     gentype result = __large_erfc(fabs(x));
-    return __unless_nan(x, __is_negative(x) ? 2 - result : result);
+    return __unless_nan(x, signbit(x) ? 2 - result : result);
 }
 
 // Gamma(x) for |x| < 12: the recurrence leads to 1 + r with |r| <= 1/2, by factors that are all exact.
@@ -37,7 +37,7 @@ gentype __small_gamma(gentype x) {
 
 // What Stirling's formula, reflected for a negative x, has beside |x|^x e^-x / sqrt|x|. For |x| >= 12.
 gentype __stirling_factor(gentype x) {
-    gentype series = __stirling_series(__rough_reciprocal(min(fabs(x), (gentype)0x1p60f)));
+    gentype series = __stirling_series(__rough_reciprocal(min(fabs(x), 0x1p60f)));
     return x > 0 ? series : __quotient((gentype)__PI, series * __sinpi(x));
 }
 
@@ -45,10 +45,10 @@ bool __is_gamma_pole(gentype x) { return x <= 0 && floor(x) == x; }
 
 gentype __tgamma(gentype x) {
     if (isnan(x)) return x;
-    if (__is_gamma_pole(x)) return x == 0 ? __copysign((gentype)__INFINITY, x) : __NAN;
+    if (__is_gamma_pole(x)) return x == 0 ? copysign((gentype)__INFINITY, x) : __NAN;
     if (fabs(x) < 12) return __small_gamma(x);
     // Beyond these bounds the result has left the range; within them half of the power is inside it.
-    gentype bounded = sizeof(gentype) == 4 ? clamp(x, (gentype)-44, (gentype)36) : clamp(x, (gentype)-190, (gentype)180);
+    gentype bounded = sizeof(gentype) == 4 ? clamp(x, -44, 36) : clamp(x, -190, 180);
     gentype y = 0.5f * bounded, head = __leading_half(y), root = __precise_power(bounded, head, y - head);
     gentype factor = __stirling_factor(x) * __rsqrt(fabs(bounded));
     return root * __exp_scaled(-bounded, 0) * factor * root;

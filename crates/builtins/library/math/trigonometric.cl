@@ -3,7 +3,8 @@
 // multiply, in integers, by just those bits of 2 / pi that matter at their exponent (Payne and Hanek).
 
 // Reduces a, given four words of 2 / pi from `shift` bits before the one that is worth 2 quarter turns.
-gentype __reduce_with_bits(gentype a, ugentype w0, ugentype w1, ugentype w2, ugentype w3, int shift, int *quarters) {
+gentype __reduce_with_bits(gentype a, ugentype w0, ugentype w1, ugentype w2, ugentype w3, int shift,
+                           int *quarters) {
     int width = 8 * sizeof(gentype), back = width - 1 - shift;
     w0 = w0 << shift | w1 >> 1 >> back;
     w1 = w1 << shift | w2 >> 1 >> back;
@@ -16,8 +17,8 @@ gentype __reduce_with_bits(gentype a, ugentype w0, ugentype w1, ugentype w2, uge
     igentype fraction = (igentype)(high << 2) >> 2;
     gentype word = sizeof(gentype) == 4 ? 0x1p-32f : 0x1p-64f, head = __leading_half((gentype)fraction);
     gentype tail = mad((gentype)(igentype)low, word, (gentype)(fraction - (igentype)head));
-    gentype angle = mad(head, __leading_half((gentype)__HALF_PI), mad(tail, (gentype)__HALF_PI, head * __half_pi_tail(a)));
-    return angle * (4 * word);
+    gentype rest = mad(tail, (gentype)__HALF_PI, head * __half_pi_tail(a));
+    return mad(head, __leading_half((gentype)__HALF_PI), rest) * (4 * word);
 }
 
 // The tables begin at the bit that 2^12 needs.
@@ -28,16 +29,16 @@ float __reduce_large(float a, int *quarters) {
 }
 
 double __reduce_large(double a, int *quarters) {
-    int first = (int)(as_long(a) >> 52) - (1023 + 12), i = first >> 6;
-    return __reduce_with_bits(
-        a, __TWO_OVER_PI_BITS[i], __TWO_OVER_PI_BITS[i + 1], __TWO_OVER_PI_BITS[i + 2], __TWO_OVER_PI_BITS[i + 3],
-        first & 63, quarters);
+    int first = (int)(as_long(a) >> 52) - (1023 + 12);
+    constant ulong *words = __TWO_OVER_PI_BITS + (first >> 6);
+    return __reduce_with_bits(a, words[0], words[1], words[2], words[3], first & 63, quarters);
 }
 
 // Returns r for |x|, or NaN if x is not finite. Only the low two bits of the quarter turns count.
 gentype __reduce_angle(gentype x, int *quarters) {
-    gentype a = fabs(x), shifted = __shifted(a, (gentype)__TWO_OVER_PI);
-    gentype limit = sizeof(gentype) == 4 ? (__FUSED_FMA ? 0x1p17f : 0x1.8p12f) : (__FUSED_FMA ? 0x1p30f : 0x1.8p22f);
+    gentype a = fabs(x), shifted = __shifted(a, __TWO_OVER_PI);
+    gentype limit = sizeof(gentype) == 4 ? (__FUSED_FMA ? 0x1p17f : 0x1.8p12f)
+                                         : (__FUSED_FMA ? 0x1p30f : 0x1.8p22f);
     gentype r = __FUSED_FMA
         ? __fused_minus_half_pi_times(a, __unshifted(shifted))
         : __minus_half_pi_times(a, __unshifted(shifted));
@@ -53,7 +54,7 @@ gentype __reduce_angle(gentype x, int *quarters) {
 gentype __reduce_half_turns(gentype x, int *quarters) {
     gentype a = fabs(x);
     a = mad(floor(0.5f * a), -2, a);
-    gentype shifted = __shifted(a, (gentype)2);
+    gentype shifted = __shifted(a, 2);
     *quarters = (int)as_igentype(shifted);
     return isfinite(x) ? mad(__unshifted(shifted), -0.5f, a) * (gentype)__PI : __NAN;
 }
@@ -61,7 +62,8 @@ gentype __reduce_half_turns(gentype x, int *quarters) {
 // sin(r + quarters * pi / 2).
 gentype __reduced_sin(gentype r, int quarters) {
     gentype z = r * r, sine = mad(r * z, __sin_series(z), r), cosine = mad(z, __cos_series(z), 1);
-    return as_gentype(as_ugentype(quarters & 1 ? cosine : sine) ^ (ugentype)(quarters & 2) << (8 * sizeof(gentype) - 2));
+    gentype sign = as_gentype((ugentype)quarters << (8 * sizeof(gentype) - 2));
+    return __times_sign(quarters & 1 ? cosine : sine, sign);
 }
 
 // tan(r + quarters * pi / 2), where r is not zero at a pole.
@@ -119,6 +121,6 @@ gentype __cospi(gentype x) {
 gentype __tanpi(gentype x) {
     int quarters;
     gentype r = __reduce_half_turns(x, &quarters), result = __reduced_tan(r, quarters);
-    if (__is_zero(r)) result = __times_sign((gentype)(quarters & 1 ? __INFINITY : 0), (gentype)(quarters & 2 ? -1 : 1));
+    if (__is_zero(r)) result = __times_sign((gentype)(quarters & 1 ? __INFINITY : 0), quarters & 2 ? -1 : 1);
     return __times_sign(result, x);
 }

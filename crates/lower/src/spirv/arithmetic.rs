@@ -1,6 +1,6 @@
 //! Float and integer instructions.
 
-use spiracl_builtins::Primitive;
+use spiracl_builtins::{Primitive, Scalar, Ty};
 use spiracl_ir::{Effects, Type, Value};
 use spirv::{Capability, GlslStd450Op as Glsl, Op};
 
@@ -24,6 +24,13 @@ impl Site<'_, '_> {
     }
 
     pub fn float_instruction(&mut self, primitive: Primitive, operands: &[Value]) -> Value {
+        // lavapipe's instructions for these two treat a double as if it had a float's precision.
+        if self.b.ty(operands[0]).element() == Type::F64
+            && matches!(primitive, Primitive::Rint | Primitive::Trunc)
+        {
+            let name = if primitive == Primitive::Rint { "rint" } else { "trunc" };
+            return self.call_library(name, &[Ty::scalar(Scalar::Double)], operands);
+        }
         let op = match primitive {
             Primitive::Abs => Glsl::FAbs,
             Primitive::Acos => Glsl::Acos,
