@@ -74,6 +74,11 @@ fn exact(name: &'static str, shape: Shape, rough: Rough) -> Function {
 }
 
 impl Function {
+    /// An expression that is only to be evaluated, and has no reference.
+    pub fn expression(expression: &str) -> Self {
+        exact("an expression", Shape::Ternary, |_, _| f64::NAN).call(expression)
+    }
+
     fn call(self, expression: &str) -> Self {
         Self { expression: expression.to_owned(), ..self }
     }

@@ -58,6 +58,9 @@ impl<'a> Judge<'a> {
         for ((&arguments, expected), &result) in self.inputs.iter().zip(&self.expected).zip(results) {
             let (mut share, mut ulps) = self.error(arguments, expected, result, rules);
             if share > worst.share && rules.flushes {
+                // A device that only selects, as in `fmax`, may hand back a denormal that it takes for zero.
+                let passed_on = self.format.is_denormal(result) && arguments.contains(&result);
+                let result = if passed_on { 0.0 * result } else { result };
                 for flushed in self.flushings(arguments) {
                     let other = self.error(flushed, &self.expect(flushed), result, rules);
                     if other.0 < share {
