@@ -24,6 +24,7 @@ pub enum PointerFit {
     AddsQualifiers,
     ToGeneric,
     ThroughVoid,
+    ThroughQualifiedVoid,
     DropsQualifiers,
     OtherPointee,
     OtherSpace,
@@ -153,6 +154,8 @@ impl Parser<'_, '_> {
             PointerFit::OtherPointee
         } else if from.qualifiers() & !to.qualifiers() & (CONST | VOLATILE) != 0 {
             PointerFit::DropsQualifiers
+        } else if through_void && from.qualifiers() != to.qualifiers() {
+            PointerFit::ThroughQualifiedVoid
         } else if through_void {
             PointerFit::ThroughVoid
         } else if from.space() != to.space() {
@@ -205,6 +208,12 @@ impl Parser<'_, '_> {
             },
             (_, Kind::Atomic(scalar)) if purpose == Use::Initializer && from.is_arithmetic() => {
                 return Ok(self.convert(id, Type::scalar(scalar)));
+            }
+            (Kind::Atomic(_), Kind::Number(..) | Kind::Bool) => {
+                let address = self.address_of(id, loc)?;
+                let value =
+                    self.catalogue_call("atomic_load", self.value_type(address), &mut [address], loc)?;
+                return self.convert_for(purpose, value, to);
             }
             (_, Kind::Sampler) if from.is_integer() => {
                 return match Evaluator::new(&self.tree, &self.types).scalar(id) {

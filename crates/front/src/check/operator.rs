@@ -288,7 +288,11 @@ impl Parser<'_, '_> {
         }
         match (self.types.kind(a), self.types.kind(b)) {
             (Kind::Void, _) | (_, Kind::Void) => Ok(Type::VOID),
-            (Kind::Record(_) | Kind::Event | Kind::ReserveId, _) if a == b => Ok(a),
+            (Kind::Record(_) | Kind::Event | Kind::ReserveId | Kind::Image(_) | Kind::Sampler, _)
+                if a == b =>
+            {
+                Ok(a)
+            }
             (Kind::Pointer(_), Kind::Pointer(_)) => self.common_pointer(then, otherwise, loc),
             (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) if a.is_integer() || b.is_integer() => {
                 let (ty, integer) = if a.is_integer() { (b, then) } else { (a, otherwise) };

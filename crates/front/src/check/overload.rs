@@ -29,6 +29,7 @@ enum Cost {
     ToGeneric,
     Promotion,
     Conversion,
+    QualifiedConversion,
     Splat,
     PromotedSplat,
     ConvertedSplat,
@@ -41,6 +42,8 @@ pub struct Candidate {
     callee: Callee,
     costs: SmallVec<[Cost; 8]>,
 }
+
+type Candidates = SmallVec<[Candidate; 4]>;
 
 impl Candidate {
     fn is_viable(&self) -> bool {
@@ -107,29 +110,39 @@ impl Parser<'_, '_> {
             return Ok(Ok(Callee::Builtin(first)));
         }
 
-        let mut callees: SmallVec<[Callee; 16]> = self.siblings(last).map(Callee::Function).collect();
-        callees.extend(
-            offered
-                .iter()
-                .filter(|&&overload| self.unavailable(overload).is_none())
-                .map(|&o| Callee::Builtin(o)),
-        );
-        let mut candidates = SmallVec::<[Candidate; 4]>::new();
-        for callee in callees {
-            candidates.extend(self.candidate(callee, arguments, loc)?.filter(Candidate::is_viable));
+        let mut candidates = Candidates::new();
+        let functions: SmallVec<[FunctionId; 4]> = self.siblings(last).collect();
+        self.add_viable(functions.into_iter().map(Callee::Function), arguments, &mut candidates, loc)?;
+        self.add_viable(offered.into_iter().map(Callee::Builtin), arguments, &mut candidates, loc)?;
+        if candidates.is_empty() {
+            // The catalogue goes by what pointers point to, but a pointer to another type only draws a warning.
+            let all = family.map(Family::overloads).unwrap_or_default();
+            self.add_viable(all.into_iter().map(Callee::Builtin), arguments, &mut candidates, loc)?;
         }
         let is_exact = |candidate: &Candidate| candidate.costs.iter().all(|&cost| cost == Cost::Exact);
         if matches!(entity, Entity::LibraryFunction(_)) && !candidates.iter().any(is_exact) {
-            for instance in self.instantiate(name, arguments)? {
-                candidates.extend(
-                    self.candidate(Callee::Function(instance), arguments, loc)?.filter(Candidate::is_viable),
-                );
-            }
+            let instances = self.instantiate(name, arguments)?;
+            self.add_viable(instances.into_iter().map(Callee::Function), arguments, &mut candidates, loc)?;
         }
         Ok(self.best(&candidates).ok_or_else(|| candidates.into_vec()))
     }
 
-    fn siblings(&self, last: Option<FunctionId>) -> impl Iterator<Item = FunctionId> {
+    fn add_viable(
+        &mut self,
+        callees: impl Iterator<Item = Callee>,
+        arguments: &[ExprId],
+        into: &mut Candidates,
+        loc: Loc,
+    ) -> Result {
+        for callee in callees {
+            if !matches!(callee, Callee::Builtin(overload) if self.unavailable(overload).is_some()) {
+                into.extend(self.candidate(callee, arguments, loc)?.filter(Candidate::is_viable));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn siblings(&self, last: Option<FunctionId>) -> impl Iterator<Item = FunctionId> {
         std::iter::successors(last, |&id| self.tree[id].sibling)
     }
 
@@ -189,6 +202,7 @@ impl Parser<'_, '_> {
                 PointerFit::AddsQualifiers => Cost::AddsQualifiers,
                 PointerFit::ToGeneric => Cost::ToGeneric,
                 PointerFit::ThroughVoid => Cost::Conversion,
+                PointerFit::ThroughQualifiedVoid => Cost::QualifiedConversion,
                 PointerFit::DropsQualifiers => Cost::DropsQualifiers,
                 PointerFit::OtherPointee => Cost::OtherPointee,
                 PointerFit::OtherSpace => Cost::Impossible,

@@ -45,6 +45,7 @@ pub enum BitFunction {
     TrailingZeros,
     Population,
     Parity,
+    FirstSet,
     Swap,
     Reverse,
     RotateLeft,
@@ -81,12 +82,13 @@ impl Special {
 
     fn on_bits(name: &str) -> Option<Special> {
         use BitFunction::*;
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'l' || c == 's');
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'l');
         let (function, sized) = match stem {
             "clz" => (LeadingZeros, false),
             "ctz" => (TrailingZeros, false),
             "popcount" => (Population, false),
             "parity" => (Parity, false),
+            "ffs" => (FirstSet, false),
             "bswap" => (Swap, true),
             "bitreverse" => (Reverse, true),
             "rotateleft" => (RotateLeft, true),
@@ -95,7 +97,7 @@ impl Special {
         };
         let bits = match (&name[stem.len()..], sized) {
             ("8", true) if function != Swap => 8,
-            ("16", true) | ("s", false) => 16,
+            ("16", true) => 16,
             ("32", true) | ("", false) => 32,
             ("64", true) | ("l" | "ll", false) => 64,
             _ => return None,
@@ -259,13 +261,20 @@ impl Parser<'_, '_> {
     }
 
     /// Calls a builtin whose parameters all have type `ty`, whichever version of the language has it.
-    fn catalogue_call(&mut self, name: &str, ty: Type, arguments: &mut [ExprId], loc: Loc) -> Result<ExprId> {
+    pub(super) fn catalogue_call(
+        &mut self,
+        name: &str,
+        ty: Type,
+        arguments: &mut [ExprId],
+        loc: Loc,
+    ) -> Result<ExprId> {
         let types: [Ty; 2] = [self.types.catalogue_type(ty); 2];
         let offered =
             spiracl_builtins::lookup(name).map(|family| family.candidates(&types[..arguments.len()]));
-        let overload =
-            offered.and_then(|offered| offered.first().copied()).expect("the catalogue has this builtin");
-        self.call_builtin(overload, arguments, loc)
+        match offered.and_then(|offered| offered.first().copied()) {
+            Some(overload) => self.call_builtin(overload, arguments, loc),
+            None => self.fail(loc, format!("this needs {name}({}), which does not exist", self.show(ty))),
+        }
     }
 
     fn bit_function(
@@ -289,18 +298,24 @@ impl Parser<'_, '_> {
                 return self.catalogue_call("rotate", ty, arguments, loc);
             }
             BitFunction::LeadingZeros => ("clz", |bits, unused| bits.leading_zeros() - unused),
-            BitFunction::TrailingZeros => ("ctz", |bits, unused| bits.trailing_zeros().min(64 - unused)),
+            BitFunction::TrailingZeros | BitFunction::FirstSet => {
+                ("ctz", |bits, unused| bits.trailing_zeros().min(64 - unused))
+            }
             BitFunction::Population | BitFunction::Parity => ("popcount", |bits, _| bits.count_ones()),
         };
         let count = match self.tree.constant(arguments[0]) {
             Some(bits) => self.constant(count(bits, unused).into(), Type::INT, loc),
             None => self.catalogue_call(name, ty, arguments, loc)?,
         };
-        if function != BitFunction::Parity {
-            return Ok(self.convert(count, Type::INT));
-        }
-        let one = self.constant(1, Type::INT, loc);
-        Ok(self.apply_binary(BinaryOp::And, count, one, Type::INT, loc))
+        let steps: &[(BinaryOp, u32)] = match function {
+            BitFunction::Parity => &[(BinaryOp::And, 1)],
+            BitFunction::FirstSet => &[(BinaryOp::Add, 1), (BinaryOp::Rem, ty.lane_bits() + 1)],
+            _ => &[],
+        };
+        Ok(steps.iter().fold(self.convert(count, Type::INT), |value, &(op, operand)| {
+            let operand = self.constant(operand.into(), Type::INT, loc);
+            self.apply_binary(op, value, operand, Type::INT, loc)
+        }))
     }
 
     fn shuffle(&mut self, arguments: &mut [ExprId], loc: Loc) -> Result<ExprId> {

@@ -227,7 +227,7 @@ impl Lowerer<'_> {
         *budget = left;
         let Expr { kind, ty, .. } = self.tree[id];
         match kind {
-            _ if ty.is(Type::VOID) || ty.has(VOLATILE) => false,
+            _ if ty.is(Type::VOID) || ty.has(VOLATILE) || self.ir_type(ty).is_handle() => false,
             ExprKind::Constant(_) => true,
             ExprKind::Variable(variable) => self.local(variable).is_some(),
             ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => false,

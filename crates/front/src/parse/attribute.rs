@@ -1,5 +1,6 @@
-//! `__attribute__((...))`.
+//! `__attribute__((...))` and `[[...]]`.
 
+use super::pragma::unroll_by;
 use super::{Parser, Result};
 use crate::limits;
 use crate::tree::KernelAttributes;
@@ -104,7 +105,9 @@ pub fn is_attribute(name: &str) -> bool {
 impl Parser<'_, '_> {
     #[inline]
     pub(super) fn at_attribute(&self) -> bool {
-        self.token.is(kw::__ATTRIBUTE__) || self.token.is(kw::__ATTRIBUTE)
+        self.token.is(kw::__ATTRIBUTE__)
+            || self.token.is(kw::__ATTRIBUTE)
+            || self.at(TokenKind::LBracket) && self.next.kind == TokenKind::LBracket
     }
 
     /// Adds any attributes that stand here.
@@ -123,10 +126,19 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn attribute_list(&mut self, into: &mut Attributes) -> Result {
-        self.advance();
-        self.expect(TokenKind::LParen)?;
-        self.expect(TokenKind::LParen)?;
+        let (open, close) = match self.eat(TokenKind::Identifier) {
+            true => (TokenKind::LParen, TokenKind::RParen),
+            false => (TokenKind::LBracket, TokenKind::RBracket),
+        };
+        self.expect(open)?;
+        self.expect(open)?;
         loop {
+            if self.at(TokenKind::Identifier) && self.next.kind == TokenKind::Colon {
+                // A namespace, as in `gnu::packed`.
+                self.advance();
+                self.advance();
+                self.expect(TokenKind::Colon)?;
+            }
             if self.at(TokenKind::Identifier) {
                 self.attribute(into)?;
             }
@@ -134,8 +146,8 @@ impl Parser<'_, '_> {
                 break;
             }
         }
-        self.expect(TokenKind::RParen)?;
-        self.expect(TokenKind::RParen)
+        self.expect(close)?;
+        self.expect(close)
     }
 
     fn attribute(&mut self, into: &mut Attributes) -> Result {
@@ -175,7 +187,7 @@ impl Parser<'_, '_> {
             Attribute::Aligned => into.align = into.align.max(self.alignment()?),
             Attribute::VectorLanes => into.vector = Some(VectorSize::Lanes(self.word_constant(1)?)),
             Attribute::VectorBytes => into.vector = Some(VectorSize::Bytes(self.word_constant(1)?)),
-            Attribute::Unroll => into.unroll = Some(self.unroll_count()?),
+            Attribute::Unroll => into.unroll = Some(unroll_by(self.word_constant(1)?)),
             Attribute::Opcode
             | Attribute::ExtendedInstruction
             | Attribute::Capability

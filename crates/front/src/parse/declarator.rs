@@ -63,6 +63,8 @@ impl Parser<'_, '_> {
         if self.at_name() {
             (declarator.name, declarator.loc) = (self.advance().symbol, loc);
         } else if self.at(TokenKind::Caret) {
+            self.advance();
+            declarator.name = if self.at_name() { self.token.symbol } else { Symbol::EMPTY };
             return self.fail(loc, "blocks are not supported on this target");
         } else if self.at(TokenKind::LParen) && self.groups_declarator() {
             self.advance();
@@ -72,7 +74,7 @@ impl Parser<'_, '_> {
         loop {
             let loc = self.token.loc;
             let step = match self.token.kind {
-                TokenKind::LBracket => Step::Array(self.nested(Self::array_length)?),
+                TokenKind::LBracket if !self.at_attribute() => Step::Array(self.nested(Self::array_length)?),
                 TokenKind::LParen => self.nested(Self::parameter_list)?,
                 _ => return self.attributes(&mut declarator.attributes),
             };
@@ -155,7 +157,7 @@ impl Parser<'_, '_> {
             }
             Kind::Function(_) => return self.fail(loc, "OpenCL C does not have pointers to functions"),
             Kind::Void => return self.fail(loc, "a parameter cannot have type 'void'"),
-            Kind::Image(_) if ty.space() == Some(Space::Global) => ty = ty.without_space(),
+
             _ => {}
         }
         if let Some(space) = ty.space().filter(|&space| space != Space::Private) {
@@ -201,10 +203,9 @@ impl Parser<'_, '_> {
                     self.require_complete(ty, loc)?;
                     self.array_of(ty, length, loc)?
                 }
-                (
-                    Step::Function { .. },
-                    Kind::Function(_) | Kind::Array(..) | Kind::Image(_) | Kind::Pipe(..),
-                ) => {
+                (Step::Function { .. }, _)
+                    if is_handle || matches!(kind, Kind::Function(_) | Kind::Array(..)) =>
+                {
                     return self
                         .fail(declarator.loc, format!("a function cannot return '{}'", self.show(ty)));
                 }

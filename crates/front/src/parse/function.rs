@@ -5,7 +5,7 @@ use super::jump::Jumps;
 use super::specifier::{Specifiers, StorageClass};
 use super::{Declarator, Parser, Result};
 use crate::scope::Entity;
-use crate::tree::{Body, Definition, Function, FunctionId, KernelAttributes};
+use crate::tree::{Body, Definition, Function, FunctionId, KernelAttributes, StmtId};
 use crate::types::{Kind, Parameter, Type};
 use spiracl_builtins::{Effects, Space};
 use spiracl_ir::{Inlining, Linkage};
@@ -78,7 +78,7 @@ impl Parser<'_, '_> {
                 ));
             }
         };
-        let earlier = || std::iter::successors(function.sibling, |&id| self.tree[id].sibling);
+        let earlier = || self.siblings(function.sibling);
         let same = earlier().find(|&id| self.types.same_parameters(self.tree[id].signature, signature));
         let result = |signature| self.types.signature(signature).result;
         let clash = match same {
@@ -128,9 +128,7 @@ impl Parser<'_, '_> {
         if linkage == Linkage::Internal {
             self.error(loc, "a kernel cannot be static");
         }
-        if std::iter::successors(sibling, |&id| self.tree[id].sibling)
-            .any(|id| self.tree[id].kernel.is_some())
-        {
+        if self.siblings(sibling).any(|id| self.tree[id].kernel.is_some()) {
             self.error(loc, "two kernels cannot have the same name");
         }
         if !self.types.signature(signature).result.is(Type::VOID) {
@@ -258,7 +256,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn parameters_and_body(&mut self, signature: u32) -> Result<crate::tree::StmtId> {
+    fn parameters_and_body(&mut self, signature: u32) -> Result<StmtId> {
         for position in 0..self.types.signature(signature).parameters.len() {
             let parameter = self.types.signature(signature).parameters[position];
             self.require_complete(parameter.ty, parameter.loc)?;

@@ -31,6 +31,10 @@ impl Pragmas {
     }
 }
 
+pub fn unroll_by(count: u32) -> Unroll {
+    if count <= 1 { Unroll::Never } else { u16::try_from(count).map_or(Unroll::Fully, Unroll::Times) }
+}
+
 impl Parser<'_, '_> {
     #[cold]
     pub(super) fn standalone_pragmas(&mut self) {
@@ -141,12 +145,11 @@ impl Parser<'_, '_> {
         Ok(unroll)
     }
 
-    pub(super) fn unroll_count(&mut self) -> Result<Unroll> {
+    fn unroll_count(&mut self) -> Result<Unroll> {
         let loc = self.token.loc;
         match self.integer_constant()? {
             ..0 => self.fail(loc, "an unroll count cannot be negative"),
-            0 | 1 => Ok(Unroll::Never),
-            count => Ok(u16::try_from(count).map_or(Unroll::Fully, Unroll::Times)),
+            count => Ok(unroll_by(u32::try_from(count).unwrap_or(u32::MAX))),
         }
     }
 }

@@ -109,6 +109,7 @@ impl Parser<'_, '_> {
             loc: self.token.loc,
         };
         let mut words = Words::default();
+        self.attributes(&mut specifiers.attributes)?;
         while self.at(TokenKind::Identifier) && self.specifier(&mut specifiers, &mut words)? {}
         if !words.has_type() {
             return Err(self.missing_type());
@@ -341,6 +342,9 @@ impl Parser<'_, '_> {
         let packet = match self.types.kind(ty) {
             _ if pipe => ty,
             Kind::Pipe(_, packet) => packet,
+            Kind::Image(Image { access: first, .. }) if first != Access::ReadOnly && first != access => {
+                return self.fail(loc, "multiple access qualifiers");
+            }
             Kind::Image(Image { kind, .. }) => {
                 if access == Access::ReadWrite {
                     self.require(200, Extension::ReadWriteImages, "a read_write image", loc)?;
