@@ -107,14 +107,14 @@ fn two_over_pi_tables() -> String {
     let narrow: Vec<_> = narrow.iter().flat_map(|word| [word >> 32, word & 0xffff_ffff]).collect();
     let mut text =
         "// Words i to i + 3 of 2 / pi. A table in memory could cost every work-item its set-up.\n\
-                    uint4 __two_over_pi_words(int i) {\n    return "
+                    uint4 __two_over_pi_words(int i) {\n"
             .to_owned();
     for (i, words) in narrow.windows(4).take(4).enumerate() {
         let words: Vec<_> = words.iter().map(|word| format!("{word:#010x}U")).collect();
-        let vector = format!("(uint4)({})", words.join(", "));
-        text += &if i < 3 { format!("i == {i} ? {vector}\n        : ") } else { format!("{vector};\n}}\n") };
+        let start = if i == 0 { "uint4".to_owned() } else { format!("if (i == {i})") };
+        text += &format!("    {start} words = (uint4)({});\n", words.join(", "));
     }
-    text += "\nconstant ulong __TWO_OVER_PI_BITS[] = {\n";
+    text += "    return words;\n}\n\nconstant ulong __TWO_OVER_PI_BITS[] = {\n";
     for row in two_over_pi_words(zeros(Double), 19).chunks(4) {
         text += &format!("   {}\n", row.iter().map(|word| format!(" {word:#018x}UL,")).collect::<String>());
     }

@@ -5,8 +5,8 @@ use super::functions::{Arguments, Function};
 use crate::format::Format;
 use anyhow::Result;
 use spiracl::Compiler;
-use spiracl::host::{Target, profile_from_environment};
-use spiracl::options::FloatWidths;
+use spiracl::host::Target;
+use spiracl::options::{FloatWidths, Profile};
 use spiracl::runtime::{Arg, Instance, Range};
 
 const GROUP_SIZE: usize = 64;
@@ -40,7 +40,7 @@ pub struct Batch {
 impl Bench {
     pub fn open() -> Result<Self> {
         let device = Instance::from_environment()?.default_adapter()?.open()?;
-        Ok(Self { target: Target::new(device, profile_from_environment()?) })
+        Ok(Self { target: Target::new(device, Some(Profile::Portable)) })
     }
 
     pub fn device_name(&self) -> String {
@@ -85,6 +85,10 @@ impl Bench {
         if fusing != Fusing::Known {
             options.device.fused_fma = FloatWidths::NONE;
             options.device.khr_fma = FloatWidths::NONE;
+        }
+        // Many devices lack these, so only the functions of doubles may need them.
+        if format != Format::Double {
+            (options.device.fp64, options.device.int64) = (false, false);
         }
         let ty = format.name();
         let source = format!(

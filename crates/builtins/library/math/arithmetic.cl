@@ -56,7 +56,7 @@ bool __is_moderate(gentype x) {
 
 // Correctly rounded: the exact remainder says whether a neighbour of the quotient is nearer.
 gentype __rounded_divide(gentype x, gentype y) {
-    bool extreme = !(__is_moderate(x) && __is_moderate(y));
+    bool extreme = !(__is_moderate(x) & __is_moderate(y));
     gentype a = fabs(x), b = fabs(y);
     if (extreme) {
         if (!(__is_ordinary(x) && __is_ordinary(y))) {
@@ -114,7 +114,8 @@ bool __is_positive_normal(float x) { return as_uint(x) - 0x00800000 < 0x7f000000
 // sqrt of what is not a positive number, which includes a denormal that is being flushed.
 gentype __sqrt_of_special(gentype x) {
     bool zero = __FLUSH_DENORMALS && sizeof(gentype) == 4 ? __magnitude(x) < 0x00800000 : __is_zero(x);
-    return zero ? copysign((gentype)0, x) : signbit(x) ? __NAN : x;
+    gentype signed_zero = copysign((gentype)0, x);
+    return zero ? signed_zero : as_igentype(x) < 0 ? __NAN : x;
 }
 
 double __sqrt(double x) { return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x); }
@@ -125,7 +126,8 @@ float __sqrt(float x) {
     if (!__FLUSH_DENORMALS && as_uint(x) - 1 < 0x007fffff) return __rounded_sqrt(x);
     float inverse = native_rsqrt(x), root = x * inverse;
     root = mad(root, mad(-root, 0.5f * inverse, 0.5f), root);
-    return __is_positive_normal(x) ? root : __sqrt_of_special(x);
+    float special = __FINITE_MATH ? 0 : __sqrt_of_special(x);
+    return __is_positive_normal(x) ? root : special;
 }
 
 gentype __rsqrt(gentype x) {

@@ -45,11 +45,6 @@ gentype __times_power_of_two(gentype x, int n) {
     return x * as_gentype((igentype)(n + __BIAS) << __FRACTION_BITS);
 }
 
-// x * 2^n, for x near 1 and |n| <= 2 * (__BIAS - 2). It overflows and underflows as the device does.
-gentype __scale(gentype x, int n) {
-    return __times_power_of_two(__times_power_of_two(x, n >> 1), n - (n >> 1));
-}
-
 // v * 2^n correctly rounded, where the ordinary x is v rounded and `side` is the sign of |v| - |x|.
 gentype __round_scaled(gentype x, int side, int n) {
     int field = __exponent(x) + __BIAS + n;

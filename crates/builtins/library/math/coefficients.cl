@@ -63,10 +63,11 @@ double __pow_factor_tail(double x) { return -0x1.e2fe0145b01f5p-28; }
 
 // Words i to i + 3 of 2 / pi. A table in memory could cost every work-item its set-up.
 uint4 __two_over_pi_words(int i) {
-    return i == 0 ? (uint4)(0x000517ccU, 0x1b727220U, 0xa94fe13aU, 0xbe8fa9a6U)
-        : i == 1 ? (uint4)(0x1b727220U, 0xa94fe13aU, 0xbe8fa9a6U, 0xee06db14U)
-        : i == 2 ? (uint4)(0xa94fe13aU, 0xbe8fa9a6U, 0xee06db14U, 0xacc9e21cU)
-        : (uint4)(0xbe8fa9a6U, 0xee06db14U, 0xacc9e21cU, 0x820ff28bU);
+    uint4 words = (uint4)(0x000517ccU, 0x1b727220U, 0xa94fe13aU, 0xbe8fa9a6U);
+    if (i == 1) words = (uint4)(0x1b727220U, 0xa94fe13aU, 0xbe8fa9a6U, 0xee06db14U);
+    if (i == 2) words = (uint4)(0xa94fe13aU, 0xbe8fa9a6U, 0xee06db14U, 0xacc9e21cU);
+    if (i == 3) words = (uint4)(0xbe8fa9a6U, 0xee06db14U, 0xacc9e21cU, 0x820ff28bU);
+    return words;
 }
 
 constant ulong __TWO_OVER_PI_BITS[] = {

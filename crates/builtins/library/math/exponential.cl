@@ -15,8 +15,10 @@ int __shifted_integer(gentype shifted) {
 // e^r - 1 for a reduced r.
 gentype __reduced_expm1(gentype r) { return mad(r * r, __exp_series(r), r); }
 
-// e^r * 2^n for a reduced r.
-gentype __reduced_exp(gentype r, int n) { return __scale(1 + __reduced_expm1(r), n); }
+// e^r * 2^n for a reduced r. Two factors reach far enough to overflow and underflow as the device does.
+gentype __reduced_exp(gentype r, int n) {
+    return __times_power_of_two(__times_power_of_two(1 + __reduced_expm1(r), n >> 1), n - (n >> 1));
+}
 
 // e^x * 2^doublings, where x is not NaN.
 gentype __exp_scaled(gentype x, int doublings) {

@@ -21,7 +21,7 @@ double __log_rest(double f) {
 // The result if x is positive and finite, and else the special value that all logarithms share.
 gentype __log_or_special(gentype x, gentype result) {
     if (__FINITE_MATH) return result;
-    gentype special = __is_zero(x) ? -__INFINITY : signbit(x) ? __NAN : x;
+    gentype special = __is_zero(x) ? -__INFINITY : as_igentype(x) < 0 ? __NAN : x;
     return __is_positive(x) ? result : special;
 }
 

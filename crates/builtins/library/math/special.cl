@@ -49,7 +49,7 @@ gentype __tgamma(gentype x) {
     if (fabs(x) < 12) return __small_gamma(x);
     // Beyond these bounds the result has left the range; within them half of the power is inside it.
     gentype bounded = sizeof(gentype) == 4 ? clamp(x, -44, 36) : clamp(x, -190, 180);
-    gentype y = 0.5f * bounded, head = __leading_half(y), root = __precise_power(bounded, head, y - head);
+    gentype root = __precise_power(bounded, 0.5f * bounded, -0.0f);
     gentype factor = __stirling_factor(x) * __rsqrt(fabs(bounded));
     return root * __exp_scaled(-bounded, 0) * factor * root;
 }
