@@ -284,7 +284,7 @@ impl Linker {
         let calls = &self.calls;
         let first_call = |function| calls.partition_point(|&(caller, ..)| caller < function);
         let mut states = vec![State::Unseen; self.functions.len()];
-        for &(root, ..) in calls {
+        for &(root, ..) in calls.iter().rev() {
             let mut path =
                 Vec::from_iter((states[root.index()] == State::Unseen).then(|| (root, first_call(root))));
             while let Some((function, next)) = path.last_mut() {

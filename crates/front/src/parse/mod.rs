@@ -188,7 +188,7 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     #[cold]
     fn missing(&mut self, kind: TokenKind) -> Reported {
-        if kind == TokenKind::Semicolon && self.previous != Loc::NONE {
+        if kind == TokenKind::Semicolon && !self.at(TokenKind::Eof) {
             let found = self.found();
             return self.error(self.previous, format!("expected ';' after this, before {found}"));
         }
@@ -204,8 +204,13 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     #[cold]
     pub fn unexpected(&mut self, wanted: &str) -> Reported {
-        let loc = if self.token.loc == Loc::NONE { self.previous } else { self.token.loc };
-        self.error(loc, format!("expected {wanted} before {}", self.found()))
+        let message = format!("expected {wanted} before {}", self.found());
+        if self.at(TokenKind::Eof) {
+            // Everything else that is open would report the same.
+            self.input.diagnostics().fatal(Diagnostic::error(self.previous, message));
+            return Reported;
+        }
+        self.error(self.token.loc, message)
     }
 
     /// Whether the token is an identifier and no keyword.
@@ -263,12 +268,22 @@ impl<'a, 'p> Parser<'a, 'p> {
     /// Runs `parse` one level deeper.
     #[inline]
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.nesting == limits::NESTING {
+        self.nested_by(1, parse)
+    }
+
+    /// Runs `parse` on a part of a type, which takes several times the stack that other levels do.
+    fn nested_in_type<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.nested_by(limits::NESTING / limits::TYPE_DEPTH, parse)
+    }
+
+    #[inline]
+    fn nested_by<T>(&mut self, levels: u32, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting + levels > limits::NESTING {
             return Err(self.too_deep());
         }
-        self.nesting += 1;
+        self.nesting += levels;
         let result = parse(self);
-        self.nesting -= 1;
+        self.nesting -= levels;
         result
     }
 

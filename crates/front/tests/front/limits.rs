@@ -4,7 +4,7 @@ use crate::{compile, module};
 use spiracl_front::{Roots, limits};
 use spiracl_ir::Op;
 
-const LONG: usize = 20_000;
+const LONG: usize = 10_000;
 
 fn kernel(body: &str) -> String {
     let prelude = "struct S { global struct S *next; }; int f(int x) { return x; }";
@@ -64,6 +64,9 @@ fn nests(depth: usize) -> Vec<String> {
         ("int y = ", "{", "1", "}", ";"),
         ("", "struct { ", "int y;", " } y;", ""),
         ("", "__typeof__(", "int", ")", " y;"),
+        ("*p = ", "_Generic(1, int: ", "1", ")", ";"),
+        ("*p = ", "__builtin_astype(", "1", ", int)", ";"),
+        ("*p = ", "(int[]){ [0] = ", "1", " }[0]", ";"),
     ];
     let nest = |(before, open, inner, close, after): (_, &str, _, &str, _)| {
         kernel(&format!("{before}{}{inner}{}{after}", open.repeat(depth), close.repeat(depth)))

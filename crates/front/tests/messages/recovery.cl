@@ -17,6 +17,6 @@ int second(Mystery m) { return m.x; } // error: unknown type name 'Mystery'
 struct S { int a; wrong b; int c; }; // error: unknown type name 'wrong'
 int fourth(struct S s) { return second(s.c) + first(s.a, 2); }
 } // error: expected a type before '}'
-struct T { int a; } // error: ';'
-int fifth(void) { return 0; }
+struct T { int a; }
+int fifth(void) { return 0; } // error: is a ';' missing?
 void last(void) { if (1) { // error: expected '}' before the end of file
