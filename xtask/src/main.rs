@@ -2,6 +2,7 @@
 
 mod bench;
 mod corpus;
+mod driver;
 mod fetch;
 mod jobs;
 mod shell;
@@ -37,6 +38,10 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Build the OpenCL driver and install it
+    InstallDriver(driver::Location),
+    /// Remove the OpenCL driver
+    UninstallDriver(driver::Location),
     /// Fetch judges and test data into the cache (SPIRACL_CACHE, or ~/.cache/spiracl)
     Fetch { items: Vec<fetch::Item> },
 }
@@ -48,6 +53,8 @@ fn main() -> ExitCode {
         Task::Bench(bench) => bench.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),
+        Task::InstallDriver(location) => location.install(),
+        Task::UninstallDriver(location) => location.uninstall(),
         Task::Fetch { items } => fetch::fetch(&items),
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {

@@ -37,6 +37,8 @@ enum Suite {
     Cases,
     /// piglit's program tests, on lavapipe
     Piglit,
+    /// piglit's API tests and tests/cases, through the OpenCL driver
+    Driver,
     /// The corpus, through spirv-val
     Corpus,
 }
@@ -87,7 +89,7 @@ impl Test {
                 peers::clang()?;
                 let mut command = cargo_test();
                 judges.equip(&mut command)?;
-                command.args(["--no-fail-fast", "--", "--quiet"]).run()
+                command.env("SPIRACL_VALIDATE", "1").args(["--no-fail-fast", "--", "--quiet"]).run()
             }
             Suite::CApi => c_api(),
             Suite::Cases => {
@@ -104,6 +106,7 @@ impl Test {
                     written.iter().chain(generated.iter().skip(first).step_by(step)).cloned().collect()
                 })
             }
+            Suite::Driver => crate::driver::test(judges),
             Suite::Corpus => Corpus::default().run_with(compiler),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A folder is filled under a temporary name and then renamed, so one that exists is complete.
 
-mod debian;
+pub mod debian;
 pub mod judges;
 pub mod packages;
 pub mod peers;

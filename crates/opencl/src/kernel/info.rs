@@ -24,7 +24,8 @@ pub fn get_info(kernel: Ref<Kernel>, name: cl_kernel_info) -> Result<Info> {
 
 pub fn get_arg_info(kernel: Ref<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let parameter = kernel.signature().parameters.get(index as usize).or_code(CL_INVALID_ARG_INDEX)?;
-    let declared = parameter.declaration.as_ref().or_code(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
+    let declared = parameter.declaration.as_ref().filter(|_| kernel.program.describes_arguments());
+    let declared = declared.or_code(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
     Ok(match name {
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => declared.address_qualifier.into(),
         CL_KERNEL_ARG_ACCESS_QUALIFIER => declared.access_qualifier.into(),
@@ -73,7 +74,7 @@ pub fn get_sub_group_info(
     let (width, most_items) = (limits.subgroup_size as usize, limits.workgroup_items as usize);
     let dimensions = |bytes: usize| {
         Some(bytes / size_of::<usize>())
-            .filter(|count| (1..=3).contains(count) && bytes % size_of::<usize>() == 0)
+            .filter(|count| (1..=3).contains(count) && bytes.is_multiple_of(size_of::<usize>()))
             .or_code(CL_INVALID_VALUE)
     };
     // The work-items in a group, or a number of subgroups.

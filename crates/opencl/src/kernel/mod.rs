@@ -8,6 +8,7 @@ use crate::device::Device;
 use crate::error::{OrCode, Result, require};
 use crate::ffi::{Handle, Kind, Out, Raw, Ref, Text};
 use crate::program::Program;
+use crate::program::build::build_if_skipped;
 use argument::Argument;
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -70,6 +71,7 @@ impl Kernel {
 }
 
 pub fn create(program: Ref<Program>, name: Text) -> Result<Ref<Kernel>> {
+    build_if_skipped(&program);
     Kernel::find(&program, &name.get().or_code(CL_INVALID_VALUE)?)
 }
 
@@ -79,6 +81,7 @@ pub fn create_all(
     kernels: Out<Raw>,
     count: Out<cl_uint>,
 ) -> Result<()> {
+    build_if_skipped(&program);
     // One that differs between devices is left out.
     let found: Vec<_> =
         program.kernel_names()?.iter().filter_map(|name| Kernel::find(&program, name).ok()).collect();

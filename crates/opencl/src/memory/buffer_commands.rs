@@ -114,7 +114,7 @@ pub fn fill(
     order: Order,
 ) -> Result<()> {
     require(
-        length.is_power_of_two() && length <= MAX_PATTERN && (offset | size) % length == 0,
+        length.is_power_of_two() && length <= MAX_PATTERN && (offset | size).is_multiple_of(length),
         CL_INVALID_VALUE,
     )?;
     let pattern = pattern.bytes(length).or_code(CL_INVALID_VALUE)?.to_vec();

@@ -126,7 +126,7 @@ pub fn map_image(
     let area = image_commands::area(&queue, memory, &origin, &region)?;
     let has_slices =
         matches!(description.kind, ImageKind::LineArray | ImageKind::PlaneArray | ImageKind::Volume);
-    require(!row_pitch.is_null() && !(has_slices && slice_pitch.is_null()), CL_INVALID_VALUE)?;
+    require(!row_pitch.is_null() && (!has_slices || !slice_pitch.is_null()), CL_INVALID_VALUE)?;
     let [x, y, z] = origin.triple()?;
     let start = map(
         &queue,

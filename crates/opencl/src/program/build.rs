@@ -53,6 +53,7 @@ type Outcome<T> = std::result::Result<T, Failure>;
 fn parse_options(target: &Target, text: &str) -> Outcome<Options> {
     let mut options = target.options().clone();
     options.language.device_version = Some(300);
+    options.output.kernel_argument_info = false;
     options.apply_str(text).map_err(|error| Failure::Options(format!("error: {error}")))?;
     Ok(options)
 }
@@ -62,11 +63,12 @@ fn render(warnings: &[Report]) -> String {
 }
 
 impl Build {
-    fn running(self, executable: Executable) -> Self {
+    fn running(self, executable: Executable, describes_arguments: bool) -> Self {
         Self {
             log: render(executable.warnings()),
             binary_type: CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
             executable: Some(executable),
+            describes_arguments,
             ..self
         }
     }
@@ -123,7 +125,7 @@ fn build_source(target: &Target, text: &[u8], option_text: &str) -> Outcome<Buil
     let (options, headers) = (parse_options(target, option_text)?, Snapshot::default());
     let source = Source::new(SOURCE_NAME, text);
     let executable = target.build(vec![source.clone()], &options, &headers)?;
-    let option_text = option_text.to_string();
+    let (option_text, describes_arguments) = (option_text.to_string(), options.output.kernel_argument_info);
     let binary = move || {
         // The same source, options and headers have just been through the preprocessor.
         let text = spiracl::preprocess(vec![source], &options, &headers.freeze())
@@ -131,7 +133,8 @@ fn build_source(target: &Target, text: &[u8], option_text: &str) -> Outcome<Buil
             .unwrap_or_default();
         Binary::Units(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, vec![Unit { options: option_text, text }])
     };
-    Ok(Build { binary: Some(Arc::new(LazyLock::new(Box::new(binary)))), ..Build::NONE }.running(executable))
+    Ok(Build { binary: Some(Arc::new(LazyLock::new(Box::new(binary)))), ..Build::NONE }
+        .running(executable, describes_arguments))
 }
 
 fn link_units(target: &Target, units: Vec<Unit>) -> Outcome<Build> {
@@ -141,17 +144,33 @@ fn link_units(target: &Target, units: Vec<Unit>) -> Outcome<Build> {
         (options.preprocessor, options.warnings.ignore) = (Default::default(), true);
         Ok((Source::new(SOURCE_NAME, unit.text.clone()), options))
     };
-    let executable = target.link(&units.iter().map(prepare).collect::<Outcome<Vec<_>>>()?)?;
-    Ok(Build::holding(Binary::Units(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, units)).running(executable))
+    let prepared = units.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
+    let describes_arguments = prepared.iter().any(|(_, options)| options.output.kernel_argument_info);
+    let executable = target.link(&prepared)?;
+    Ok(Build::holding(Binary::Units(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, units))
+        .running(executable, describes_arguments))
 }
 
 /// A binary keeps the options that it was made with.
 fn build_binary(target: &Target, before: &Build, option_text: &str) -> Outcome<Build> {
     parse_options(target, option_text)?;
     match before.binary.as_deref().map(LazyLock::force) {
-        Some(Binary::Module(words)) => Ok(before.clone().running(target.load(words)?)),
+        Some(Binary::Module(words)) => Ok(before.clone().running(target.load(words)?, true)),
         Some(Binary::Units(_, units)) => link_units(target, units.clone()),
         None => Err(Failure::Program("error: the program has neither source nor a binary".into())),
+    }
+}
+
+/// Some applications make kernels straight from an executable binary, and other drivers let them.
+pub fn build_if_skipped(program: &Ref<Program>) {
+    let unbuilt = |build: &Build| {
+        build.status == CL_BUILD_NONE && build.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE
+    };
+    if program.builds.lock().iter().all(unbuilt) {
+        // A failure leaves the program with no executable, which the caller reports.
+        let _ = for_each_device(program, &program.devices, "", BUILDING, |_, target, before| {
+            build_binary(target, before, "")
+        });
     }
 }
 

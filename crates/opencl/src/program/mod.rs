@@ -38,6 +38,8 @@ struct Build {
     binary_type: cl_program_binary_type,
     binary: Option<LazyBinary>,
     executable: Option<Executable>,
+    /// Whether its kernels answer `clGetKernelArgInfo`.
+    describes_arguments: bool,
 }
 
 impl Kind for Program {
@@ -52,6 +54,7 @@ impl Build {
         binary_type: CL_PROGRAM_BINARY_TYPE_NONE,
         binary: None,
         executable: None,
+        describes_arguments: false,
     };
 
     fn holding(binary: Binary) -> Self {
@@ -91,6 +94,10 @@ impl Program {
     pub fn executables(&self) -> Result<Vec<Option<Executable>>> {
         let executables: Vec<_> = self.builds.lock().iter().map(|build| build.executable.clone()).collect();
         require(executables.iter().any(Option::is_some), CL_INVALID_PROGRAM_EXECUTABLE).map(|()| executables)
+    }
+
+    pub fn describes_arguments(&self) -> bool {
+        self.builds.lock().iter().any(|build| build.describes_arguments)
     }
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {

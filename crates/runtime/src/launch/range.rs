@@ -94,7 +94,7 @@ impl Range {
         if local.into_iter().fold(1, u32::saturating_mul) > limits.workgroup_items {
             return Err(RangeError::GroupSize { local, most: limits.workgroup_items });
         }
-        if self.uniform && (0..3).any(|axis| self.global[axis] % local[axis] != 0) {
+        if self.uniform && (0..3).any(|axis| !self.global[axis].is_multiple_of(local[axis])) {
             return Err(RangeError::NonUniform { local, global: self.global });
         }
         Ok(local)

@@ -100,7 +100,7 @@ impl Buffer {
 
     /// Part of the buffer, starting at a multiple of [`Limits::buffer_alignment`](crate::Limits).
     pub fn slice(&self, offset: u64, size: u64) -> Result<Self> {
-        let aligned = offset % self.storage.raw.context.info().limits.buffer_alignment == 0;
+        let aligned = offset.is_multiple_of(self.storage.raw.context.info().limits.buffer_alignment);
         if !aligned || size == 0 || offset.checked_add(size).is_none_or(|end| end > self.size) {
             return Err(Error::InvalidRegion);
         }

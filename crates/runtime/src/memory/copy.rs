@@ -55,7 +55,7 @@ impl Device {
     pub fn fill(&self, target: Place, extent: [u64; 3], pattern: &[u8]) -> Result<()> {
         let target = target.resolve(self, extent)?;
         let length = pattern.len() as u64;
-        if !length.is_power_of_two() || length > PATTERN_BLOCK || extent[0] % length != 0 {
+        if !length.is_power_of_two() || length > PATTERN_BLOCK || !extent[0].is_multiple_of(length) {
             return Err(Error::InvalidRegion);
         }
         let size = extent.iter().product::<u64>();

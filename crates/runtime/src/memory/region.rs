@@ -105,7 +105,7 @@ impl<'a> Place<'a> {
         let (start, whole) = ([x * pixel, y, z], image.description().extent());
         let inside =
             |axis: usize| extent[axis] != 0 && start[axis].saturating_add(extent[axis]) <= whole[axis];
-        if extent[0] % pixel != 0 || !(0..3).all(inside) {
+        if !extent[0].is_multiple_of(pixel) || !(0..3).all(inside) {
             return Err(Error::InvalidRegion);
         }
         Ok(match &image.0.backing {

@@ -80,7 +80,7 @@ impl Conversion {
     pub fn write(&self, text: &mut Vec<u8>, argument: &[u8], strings: &Strings) {
         let Some(lanes) = self.lanes else { return self.write_scalar(text, argument, strings) };
         // Three lanes may come in the room of four, and narrow ones padded at the end or each widened.
-        let room = argument.len() / if lanes == 3 && argument.len() % 3 != 0 { 4 } else { lanes };
+        let room = argument.len() / if lanes == 3 && !argument.len().is_multiple_of(3) { 4 } else { lanes };
         let stride = if room >= 4 { room } else { self.length.map_or(room, |length| length.min(room)) };
         for (index, lane) in argument.chunks_exact(stride.max(1)).take(lanes).enumerate() {
             if index != 0 {

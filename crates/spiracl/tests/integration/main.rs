@@ -3,6 +3,8 @@
 mod builtin_values;
 mod command;
 mod every_builtin;
+mod launches;
 mod library;
 mod names;
+mod running;
 mod workspace;

@@ -1,0 +1,159 @@
+use crate::session::*;
+use std::ffi::CStr;
+
+fn binary(program: Raw) -> Vec<u8> {
+    let mut binaries: Vec<_> = query!(usize: clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES))
+        .into_iter()
+        .map(|size| vec![0; size])
+        .collect();
+    let mut places: Vec<_> = binaries.iter_mut().map(|binary| binary.as_mut_ptr()).collect();
+    ok!(clGetProgramInfo(
+        program,
+        CL_PROGRAM_BINARIES,
+        size_of_val(&places[..]),
+        places.as_mut_ptr().cast(),
+        null_mut()
+    ));
+    binaries.remove(0)
+}
+
+fn load(session: &Session, bytes: &[u8]) -> Result<Raw, cl_int> {
+    create!(clCreateProgramWithBinary(
+        session.context,
+        1,
+        &session.device,
+        &bytes.len(),
+        &mut bytes.as_ptr(),
+        null_mut()
+    ))
+}
+
+fn result_of(session: &Session, program: Raw) -> i32 {
+    let out = session.buffer(&[0]);
+    session.launch(session.kernel_of(program, &[out]), 1, &[]);
+    session.read(out)[0]
+}
+
+fn link(session: &Session, options: &CStr, inputs: &[Raw]) -> (Raw, cl_int) {
+    let mut code = 1;
+    let count = inputs.len() as u32;
+    (
+        cl!(clLinkProgram(
+            session.context,
+            0,
+            null(),
+            options.as_ptr(),
+            count,
+            inputs.as_ptr(),
+            None,
+            null_mut(),
+            &mut code
+        )),
+        code,
+    )
+}
+
+#[test]
+fn a_binary_outlives_its_headers_and_notices_any_damage() {
+    let (session, folder) = (Session::new(0), tempfile::tempdir().unwrap());
+    std::fs::write(folder.path().join("base.h"), "#define BASE 40").unwrap();
+    let program = session.source("#include \"base.h\"\nkernel void k(global int *out) { atomic_store((global atomic_int *)out, BASE + MORE); }");
+    assert_eq!(
+        session.build(program, &format!("-cl-std=CL2.0 -D MORE=2 -I \"{}\"", folder.path().display())),
+        CL_SUCCESS
+    );
+    drop(folder);
+    let bytes = binary(program);
+    let loaded = load(&session, &bytes).unwrap();
+    assert_eq!((session.build(loaded, ""), result_of(&session, loaded)), (CL_SUCCESS, 42));
+    assert_eq!(binary(loaded), bytes);
+    for index in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[index] ^= 1;
+        assert_eq!(
+            [load(&session, &damaged), load(&session, &bytes[..index.max(1)])],
+            [Err(CL_INVALID_BINARY); 2]
+        );
+    }
+}
+
+#[test]
+fn a_binary_laid_out_as_documented_loads() {
+    let (options, source) = ("-w", "kernel void k(global int *out) { *out = 5; }");
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let parts: [&[u8]; 8] = [
+        b"spiracl\0",
+        &word(1),
+        &word(4),
+        &word(1),
+        &word(options.len()),
+        options.as_bytes(),
+        &word(source.len()),
+        source.as_bytes(),
+    ];
+    let mut bytes = parts.concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    let session = Session::new(0);
+    assert_eq!(result_of(&session, load(&session, &bytes).unwrap()), 5);
+}
+
+#[test]
+fn a_plain_vulkan_module_is_a_binary() {
+    let module =
+        spiracl::Compiler::default().compile_str("kernel void k(global int *out) { *out = 9; }").unwrap();
+    let session = Session::new(0);
+    let program = load(&session, &module.to_bytes()).unwrap();
+    assert_eq!((session.build(program, ""), result_of(&session, program)), (CL_SUCCESS, 9));
+}
+
+#[test]
+fn objects_and_libraries_link_with_their_own_options_and_headers() {
+    let session = Session::new(0);
+    let header = session.source("int scale(int);");
+    let compile = |source, options: &CStr| {
+        let program = session.source(source);
+        ok!(clCompileProgram(
+            program,
+            0,
+            null(),
+            options.as_ptr(),
+            1,
+            &header,
+            &mut c"lib/scale.h".as_ptr(),
+            None,
+            null_mut()
+        ));
+        program
+    };
+    let main =
+        compile("#include <lib/scale.h>\nkernel void k(global int *out) { *out = scale(N); }", c"-DN=6");
+    let helper =
+        compile("global int factor = N; int scale(int x) { return x * factor; }", c"-DN=7 -cl-std=CL2.0");
+    let library = load(&session, &binary(link(&session, c"-create-library", &[helper]).0)).unwrap();
+    let (program, code) = link(&session, c"", &[main, library]);
+    assert_eq!(code, CL_SUCCESS, "{}", session.log(program));
+    assert_eq!(result_of(&session, program), 42);
+    assert_eq!(result_of(&session, load(&session, &binary(program)).unwrap()), 42);
+
+    let (incomplete, code) = link(&session, c"", &[main]);
+    assert_eq!(code, CL_LINK_PROGRAM_FAILURE);
+    assert!(session.log(incomplete).contains("scale"));
+    assert_eq!(
+        [link(&session, c"-nonsense", &[main]).1, link(&session, c"", &[program]).1],
+        [CL_INVALID_LINKER_OPTIONS, CL_INVALID_OPERATION]
+    );
+}
+
+#[test]
+fn a_failed_build_has_a_log_and_no_kernels() {
+    let session = Session::new(0);
+    let program = session.source("kernel void k(global int *out) {\n    *out = VALUE;\n}");
+    assert_eq!(session.build(program, "-nonsense"), CL_INVALID_BUILD_OPTIONS);
+    assert_eq!(session.build(program, ""), CL_BUILD_PROGRAM_FAILURE);
+    assert!(session.log(program).contains(":2:12: error"), "{}", session.log(program));
+    assert_eq!(create!(clCreateKernel(program, c"k".as_ptr())), Err(CL_INVALID_PROGRAM_EXECUTABLE));
+    assert_eq!((session.build(program, "-DVALUE=3"), session.log(program)), (CL_SUCCESS, String::new()));
+    assert_eq!(create!(clCreateKernel(program, c"other".as_ptr())), Err(CL_INVALID_KERNEL_NAME));
+    assert_eq!(result_of(&session, program), 3);
+    assert_eq!(session.build(program, "-DVALUE=4"), CL_INVALID_OPERATION);
+}

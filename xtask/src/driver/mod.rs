@@ -1,0 +1,20 @@
+//! The OpenCL driver: installing it, and testing it through the system's loader.
+
+mod install;
+mod test;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+pub use install::Location;
+pub use test::test;
+
+use crate::shell::{self, Run};
+
+const LIBRARY: &str = "libspiracl_opencl.so";
+
+/// Builds the driver with a Cargo `profile` other than `dev`, and returns its path.
+pub fn build(profile: &str) -> Result<PathBuf> {
+    shell::cargo().args(["build", "--package", "spiracl-opencl", "--profile", profile]).run()?;
+    Ok(shell::target(profile).join(LIBRARY))
+}
