@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 use spiracl_source::Loc;
 use std::ops::Deref;
 
+/// Instructions that a replacement has room for beyond a quarter more than the old function's.
+const SPARE_ROOM: usize = 16;
+
 /// Appends to a function, folding what it can. In unreachable code it appends nothing, and gives
 /// undefined values. It dereferences to the function so far.
 pub struct Builder {
@@ -58,8 +61,12 @@ impl Builder {
 
     /// Starts a function to replace `old`, with room for a body of its size.
     pub fn replacing(old: &Function) -> Builder {
-        let mut builder = Builder::new(old.declaration());
-        builder.reserve_like(old);
+        let mut declaration = old.declaration();
+        declaration.insts.reserve(old.insts.len() + old.insts.len() / 4 + SPARE_ROOM);
+        declaration.operands.reserve(old.operands.len() + old.operands.len() / 4 + SPARE_ROOM);
+        declaration.constants.reserve(old.constants.len() + SPARE_ROOM / 4);
+        let mut builder = Builder::new(declaration);
+        builder.constant_ids.reserve(builder.function.constants.capacity());
         builder
     }
 
@@ -68,6 +75,12 @@ impl Builder {
         let mut builder = Builder::replacing(old);
         builder.function.numbered |= numbered;
         builder
+    }
+
+    /// Makes room for `count` more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.function.insts.reserve(count);
+        self.function.operands.reserve(2 * count);
     }
 
     pub fn reserve_like(&mut self, other: &Function) {

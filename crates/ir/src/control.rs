@@ -1,14 +1,17 @@
 //! Builds constructs and terminators.
 //!
 //! Closing a construct simplifies it: a constant `if` or `switch` becomes a block of its live arm, a
-//! loop that never repeats becomes a block, a block that is only left at its end dissolves, an empty
-//! `if` becomes selects, a block that only wraps its last construct gives way to it, and a result that
-//! every exit agrees on is replaced by that value.
+//! loop that never repeats becomes a block, a block that is only left at its end dissolves, a block
+//! gives way to the constructs inside it where they can take its exits, an empty `if` becomes selects,
+//! and a result that every exit agrees on is replaced by that value.
 
 use crate::{BinaryOp, Builder, CastOp, Op, Type, Unroll, Value, Values};
 
 /// The most instructions that are computed whatever the condition, to do without an `if`.
 const MAX_SPECULATED: usize = 4;
+
+/// The most guards that are nested in one another.
+const MAX_GUARDS: usize = 8;
 
 /// Whether an operation costs less than a branch, and is harmless on any operands.
 fn is_cheap(op: Op) -> bool {
@@ -25,6 +28,8 @@ pub(crate) struct OpenConstruct {
     label: Value,
     kind: Kind,
     exits: Values,
+    /// For a block, the `if`s directly inside it that exit it or else do nothing.
+    guards: Values,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +64,7 @@ impl Builder {
         } else {
             Kind::Unreachable
         };
-        self.open.push(OpenConstruct { label, kind, exits: Values::new() });
+        self.open.push(OpenConstruct { label, kind, exits: Values::new(), guards: Values::new() });
         label
     }
 
@@ -216,20 +221,28 @@ impl Builder {
             _ => {}
         }
         self.close_arm();
-        let OpenConstruct { mut label, kind, exits } = self.open.pop().expect("a construct is open");
+        let OpenConstruct { label, kind, exits, guards } = self.open.pop().expect("a construct is open");
         match kind {
             Kind::Unreachable => return Values::new(),
             Kind::Loop { repeats: false } => self.loop_to_block(label),
             _ => {}
         }
         self.reachable = !exits.is_empty() || self.has_gotos;
-        if !self.has_gotos {
-            label = self.hand_exits_inward(label, &exits).unwrap_or(label);
-            if let Some(results) =
-                self.dissolve_block(label, &exits).or_else(|| self.if_to_selects(label, &exits))
-            {
-                return results;
-            }
+        if let Some(results) = self.nest_guards(label, &exits, &guards) {
+            return results;
+        }
+        let label = self.hand_exits_inward(label, &exits).unwrap_or(label);
+        let results = self.close(label, &exits);
+        self.note_guard(label, &exits);
+        results
+    }
+
+    fn close(&mut self, label: Value, exits: &[Value]) -> Values {
+        if !self.has_gotos
+            && let Some(results) =
+                self.dissolve_block(label, exits).or_else(|| self.if_to_selects(label, exits))
+        {
+            return results;
         }
         self.numbering.forget_after(label);
         let end = self.append(Op::End(label), Type::VOID, &[]);
@@ -238,7 +251,7 @@ impl Builder {
             self.append(Op::Unreachable, Type::VOID, &[]);
             return Values::new();
         }
-        self.results(label, &exits)
+        self.results(label, exits)
     }
 
     /// `end` for a construct with one result, which is undefined if nothing exits it.
@@ -275,7 +288,11 @@ impl Builder {
     /// instead and the block goes. Gives that construct, open again.
     fn hand_exits_inward(&mut self, label: Value, exits: &[Value]) -> Option<Value> {
         let end = self.dead_end;
-        if self[label].op != Op::Block || self.keeps_constructs || end.index() + 2 != self.insts.len() {
+        if self[label].op != Op::Block
+            || self.has_gotos
+            || self.keeps_constructs
+            || end.index() + 2 != self.insts.len()
+        {
             return None;
         }
         let Op::End(inner) = self[end].op else { return None };
@@ -289,6 +306,44 @@ impl Builder {
             self.function.insts[exit.index()].op = Op::Exit(inner);
         }
         Some(inner)
+    }
+
+    /// Notes the construct just closed if it ends `Exit(block), Else, Exit, End`, and is in that block.
+    fn note_guard(&mut self, label: Value, exits: &[Value]) {
+        let (Some(parent), [.., then, marker, otherwise, end]) =
+            (self.open.last_mut(), &self.function.insts[..])
+        else {
+            return;
+        };
+        let ending = [Op::Exit(parent.label), Op::Else, Op::Exit(label), Op::End(label)];
+        if exits.len() == 1 && [then.op, marker.op, otherwise.op, end.op] == ending {
+            parent.guards.push(label);
+        }
+    }
+
+    /// If a block is only left by a few guards and at its end, what follows each guard becomes its
+    /// `else` arm, and the block goes. Early returns and `continue`s have this shape.
+    fn nest_guards(&mut self, label: Value, exits: &[Value], guards: &[Value]) -> Option<Values> {
+        let (&(mut last), guard_exits) = exits.split_last()?;
+        let fits = guards.len() == guard_exits.len() && (1..=MAX_GUARDS).contains(&guards.len());
+        let is_allowed = self.numbered && !self.keeps_constructs && self[label].op == Op::Block;
+        if !fits || !is_allowed || last.index() + 1 != self.insts.len() {
+            return None;
+        }
+        self.erase(label);
+        let mut results = Values::new();
+        for (position, (&guard, &then)) in guards.iter().zip(guard_exits).enumerate().rev() {
+            if position + 1 < guards.len() {
+                last = self.append(Op::Exit(guard), Type::VOID, &results);
+            }
+            self.erase(Value::inst(then.index() + 2));
+            self.erase(Value::inst(then.index() + 3));
+            for exit in [then, last] {
+                self.function.insts[exit.index()].op = Op::Exit(guard);
+            }
+            results = self.close(guard, &[then, last]);
+        }
+        Some(results)
     }
 
     fn dissolve_block(&mut self, label: Value, exits: &[Value]) -> Option<Values> {

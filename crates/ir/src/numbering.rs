@@ -24,12 +24,26 @@ impl Numbering {
     /// The hash of an instruction that may stand for its equals. A handle may not: SPIR-V wants a
     /// sampled image made beside its use.
     pub(crate) fn hash(op: Op, ty: Type, operands: &[Value]) -> Option<u32> {
-        if matches!(op, Op::Var { .. }) || !op.effects().is_empty() || ty.is_handle() || ty == Type::VOID {
+        let detail = match op {
+            Op::Binary(op) => op as u32,
+            Op::Extract(lane) => lane.into(),
+            Op::Bound(number) | Op::Element(number) | Op::PtrAdd { stride: number } => number,
+            Op::Unary(_)
+            | Op::MulAdd
+            | Op::Compare(_)
+            | Op::Cast(_)
+            | Op::Select
+            | Op::Construct
+            | Op::Input(_) => 0,
+            Op::Builtin(_) | Op::Raw { .. } if op.effects().is_empty() && ty != Type::VOID => 0,
+            _ => return None,
+        };
+        if ty.is_handle() {
             return None;
         }
-        let mut hasher = FxHasher::default();
-        op.hash(&mut hasher);
+        let mut hasher = FxHasher::with_seed(detail as usize);
         operands.iter().for_each(|operand| operand.hash(&mut hasher));
+        std::mem::discriminant(&op).hash(&mut hasher);
         Some(hasher.finish() as u32)
     }
 

@@ -53,31 +53,52 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The new value for an old one. For the opener of a construct, that is its new label.
+    #[inline]
     pub fn value(&mut self, builder: &mut Builder, old: Value) -> Value {
-        if old.is_constant() {
-            let slot = &mut self.constants[old.index()];
-            if *slot == Value::NONE {
-                *slot = builder.intern(self.old.constants[old.index()].clone());
-            }
-            return *slot;
-        }
-        match self.insts[old.index()] {
-            // Its definition turned out to be unreachable, and so is this use.
-            Value::NONE => builder.undefined(self.old[old].ty),
+        let table = if old.is_constant() { &self.constants } else { &self.insts };
+        match table[old.index()] {
+            Value::NONE => self.first_use(builder, old),
             new => new,
         }
     }
 
+    #[inline(never)]
+    fn first_use(&mut self, builder: &mut Builder, old: Value) -> Value {
+        if !old.is_constant() {
+            // Its definition turned out to be unreachable, and so is this use.
+            return builder.undefined(self.old[old].ty);
+        }
+        self.constants[old.index()] = builder.intern(self.old.constants[old.index()].clone());
+        self.constants[old.index()]
+    }
+
     pub fn operands(&mut self, builder: &mut Builder, inst: &Inst) -> Values {
-        self.old.operands(inst).iter().map(|&operand| self.value(builder, operand)).collect()
+        let mut operands = Values::from_slice(self.old.operands(inst));
+        operands.iter_mut().for_each(|operand| *operand = self.value(builder, *operand));
+        operands
     }
 
     /// Copies the instruction `at`, with its location and math flags.
     pub fn copy(&mut self, builder: &mut Builder, at: Value) {
         let inst = &self.old[at];
-        if builder.is_reachable() || inst.op.is_control() {
-            let operands = self.operands(builder, inst);
-            self.copy_with(builder, at, &operands);
+        if !builder.is_reachable() && !inst.op.is_control() {
+            return;
+        }
+        // Most instructions have few operands, and copying them is most of every pass.
+        match *self.old.operands(inst) {
+            [] => self.copy_with(builder, at, &[]),
+            [a] => {
+                let operands = [self.value(builder, a)];
+                self.copy_with(builder, at, &operands);
+            }
+            [a, b] => {
+                let operands = [self.value(builder, a), self.value(builder, b)];
+                self.copy_with(builder, at, &operands);
+            }
+            _ => {
+                let operands = self.operands(builder, inst);
+                self.copy_with(builder, at, &operands);
+            }
         }
     }
 

@@ -10,6 +10,7 @@
 
 use crate::alias::Location;
 use crate::calls::Summaries;
+use smallvec::SmallVec;
 use spiracl_ir::{
     Builder, CastOp, ConstantKind, Function, FunctionId, Global, GlobalKind, Inst, KernelArgument, Module,
     Op, Rewriter, Space, Type, Value,
@@ -19,20 +20,6 @@ use spiracl_ir::{
 const CAPACITY: usize = 32;
 /// A table with more pointers than this is not searched.
 const MAX_RELOCATIONS: usize = 64;
-
-/// What the module tells about one function.
-pub(crate) struct Surroundings<'a> {
-    module: &'a Module,
-    arguments: &'a [KernelArgument],
-    summaries: &'a Summaries,
-}
-
-impl<'a> Surroundings<'a> {
-    pub fn of(module: &'a Module, id: FunctionId, summaries: &'a Summaries) -> Self {
-        let arguments = summaries.kernel(id).map_or(&[][..], |kernel| &module.kernels[kernel].arguments);
-        Surroundings { module, arguments, summaries }
-    }
-}
 
 /// The constant global that `pointer` points into, and how far.
 pub(crate) fn constant_target<'a>(
@@ -77,57 +64,98 @@ pub(crate) fn load_constant(
 struct Known {
     location: Location,
     value: Value,
-    /// The old instruction that added this.
+    /// The access that added this.
     since: Value,
-    /// The new store that wrote the value, while nothing can have seen it.
-    unseen_store: Option<Value>,
+    /// Whether that is a store that nothing can have seen.
+    is_unseen: bool,
 }
 
-pub(crate) fn run(old: &Function, surroundings: &Surroundings) -> Option<Function> {
-    if !has_work(old, surroundings) {
-        return None;
+/// What to do to a function.
+#[derive(Default)]
+pub(crate) struct Edits {
+    /// For each instruction: the value that replaces a load, a dead store itself, or `NONE`.
+    replacements: Vec<Value>,
+    /// Whether constants or pointers come to light, so that folding and splitting have more to do.
+    pub reveals: bool,
+}
+
+impl Edits {
+    fn replacement(&self, value: Value) -> Option<Value> {
+        self.replacements
+            .get(value.index())
+            .copied()
+            .filter(|&new| new != Value::NONE && !value.is_constant())
     }
+
+    fn resolve(&self, value: Value) -> Value {
+        self.replacement(value).unwrap_or(value)
+    }
+
+    /// For edits that reveal nothing.
+    pub fn apply_in_place(&self, function: &mut Function) {
+        function.retain(|at, _, operands| {
+            operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+            self.replacement(at).is_none()
+        });
+    }
+
+    pub fn rebuild(&self, module: &Module, old: &Function) -> Function {
+        Rewriter::rebuild(old, |rewriter, builder, at, inst| match (inst.op, self.replacement(at)) {
+            (Op::Store(_), Some(_)) => Some(Value::NONE),
+            (_, Some(known)) => {
+                let known = rewriter.value(builder, known);
+                Some(builder.bitcast(known, inst.ty))
+            }
+            (Op::Load(access), None) if !access.volatile => {
+                let pointer = rewriter.value(builder, old.operands(inst)[0]);
+                load_constant(module, builder, inst.ty, pointer)
+            }
+            _ => None,
+        })
+    }
+}
+
+/// The edits for a function, if there are any.
+pub(crate) fn find(module: &Module, id: FunctionId, summaries: &Summaries) -> Option<Edits> {
+    let function = &module[id];
     let mut pass = Forwarder {
-        surroundings,
-        writing_loops: writing_loops(old, surroundings.summaries),
-        known: Vec::with_capacity(CAPACITY),
+        module,
+        function,
+        arguments: summaries.kernel(id).map_or(&[][..], |kernel| &module.kernels[kernel].arguments),
+        known: SmallVec::new(),
+        edits: Edits::default(),
     };
-    let mut builder = Builder::replacing(old);
-    let mut rewriter = Rewriter::new(old);
-    let mut open = Vec::new();
-    for (at, inst) in old.iter() {
-        if inst.op.is_control() {
-            pass.control(at, inst.op, &mut open);
-        } else if builder.is_reachable() && !surroundings.summaries.effects(inst.op).is_empty() {
-            (builder.loc, builder.math) = (inst.loc, inst.math);
-            let operands = rewriter.operands(&mut builder, inst);
-            let value = pass.access(&mut builder, at, inst, &operands);
-            rewriter.set(at, value);
-            continue;
+    let mut writing_loops = None;
+    let mut open = SmallVec::<[Value; 16]>::new();
+    for (at, inst) in function.iter() {
+        match inst.op {
+            Op::Load(access) if !access.volatile && !inst.ty.is_handle() => pass.load(at, inst),
+            Op::Store(access) if !access.volatile => pass.store(at, inst),
+            op if op.is_control() => {
+                pass.known.iter_mut().for_each(|known| known.is_unseen = false);
+                if let (Op::Else | Op::Case | Op::End(_), Some(&label)) = (op, open.last()) {
+                    pass.known.truncate(pass.known.partition_point(|known| known.since < label));
+                    open.truncate(open.len() - usize::from(op == Op::End(label)));
+                } else if op.opens_construct() {
+                    open.push(at);
+                }
+                if matches!(op, Op::Loop(_)) && !pass.known.is_empty() {
+                    let writing =
+                        writing_loops.get_or_insert_with(|| find_writing_loops(function, summaries));
+                    if writing.binary_search(&at).is_ok() {
+                        pass.fence();
+                    }
+                }
+            }
+            op if !summaries.effects(op).is_empty() => pass.fence(),
+            _ => {}
         }
-        rewriter.copy(&mut builder, at);
     }
-    Some(builder.finish())
-}
-
-/// Whether a constant is loaded, or one pointer is used twice with few other accesses between.
-fn has_work(function: &Function, surroundings: &Surroundings) -> bool {
-    let mut recent = [Value::NONE; CAPACITY];
-    let mut count = 0;
-    function.insts().iter().any(|inst| match inst.op {
-        Op::Load(access) | Op::Store(access) if !access.volatile => {
-            let pointer = function.operands(inst)[0];
-            let is_repeated = recent.contains(&pointer);
-            recent[count % CAPACITY] = pointer;
-            count += 1;
-            is_repeated || constant_target(surroundings.module, function, pointer).is_some()
-        }
-        _ => false,
-    })
+    (pass.edits.reveals || !pass.edits.replacements.is_empty()).then_some(pass.edits)
 }
 
 /// The loops that hold anything but plain loads, in order.
-fn writing_loops(function: &Function, summaries: &Summaries) -> Vec<Value> {
+fn find_writing_loops(function: &Function, summaries: &Summaries) -> Vec<Value> {
     let mut writing = Vec::new();
     // The open loops that have not written yet.
     let mut quiet = Vec::new();
@@ -144,37 +172,27 @@ fn writing_loops(function: &Function, summaries: &Summaries) -> Vec<Value> {
 }
 
 struct Forwarder<'a> {
-    surroundings: &'a Surroundings<'a>,
-    writing_loops: Vec<Value>,
-    known: Vec<Known>,
+    module: &'a Module,
+    function: &'a Function,
+    /// Empty unless the function is a kernel.
+    arguments: &'a [KernelArgument],
+    known: SmallVec<[Known; CAPACITY]>,
+    edits: Edits,
 }
 
 impl Forwarder<'_> {
-    fn control(&mut self, at: Value, op: Op, open: &mut Vec<Value>) {
-        self.known.iter_mut().for_each(|known| known.unseen_store = None);
-        let closed = match op {
-            Op::Else | Op::Case => open.last().copied(),
-            Op::End(_) => open.pop(),
-            _ => None,
-        };
-        if let Some(label) = closed {
-            self.known.truncate(self.known.partition_point(|known| known.since < label));
-        }
-        if op.opens_construct() {
-            open.push(at);
-        }
-        if matches!(op, Op::Loop(_)) && self.writing_loops.binary_search(&at).is_ok() {
-            self.fence();
-        }
-    }
-
     fn fence(&mut self) {
         self.known.retain(|known| known.location.is_constant());
     }
 
-    fn location(&self, function: &Function, pointer: Value, size: u32) -> Location {
-        let arguments = self.surroundings.arguments;
-        Location::new(function, pointer, size, |index| arguments.get(index).is_some_and(|it| it.is_restrict))
+    fn location(&self, pointer: Value, ty: Type) -> Location {
+        let is_restrict = |index: usize| self.arguments.get(index).is_some_and(|it| it.is_restrict);
+        Location::new(
+            self.function,
+            self.edits.resolve(pointer),
+            ty.size(self.module.pointer_bits),
+            is_restrict,
+        )
     }
 
     fn remember(&mut self, known: Known) {
@@ -184,45 +202,39 @@ impl Forwarder<'_> {
         self.known.push(known);
     }
 
-    /// Builds an instruction that has effects, or gives the value that it would.
-    fn access(&mut self, builder: &mut Builder, at: Value, inst: &Inst, operands: &[Value]) -> Value {
-        let module = self.surroundings.module;
-        match (inst.op, operands) {
-            (Op::Load(access), &[pointer]) if !access.volatile && !inst.ty.is_handle() => {
-                if let Some(constant) = load_constant(module, builder, inst.ty, pointer) {
-                    return constant;
-                }
-                let location = self.location(builder, pointer, inst.ty.size(module.pointer_bits));
-                let is_number = |ty: Type| ty.is_int() || ty.is_float();
-                let serves = |ty: Type| ty == inst.ty || is_number(ty) && is_number(inst.ty);
-                if let Some(known) = self.known.iter().find(|known| known.location.is_same(&location))
-                    && serves(builder.ty(known.value))
-                {
-                    return builder.bitcast(known.value, inst.ty);
-                }
-                for known in &mut self.known {
-                    known.unseen_store.take_if(|_| known.location.may_overlap(&location));
-                }
-                let value = builder.load(inst.ty, pointer, access);
-                self.remember(Known { location, value, since: at, unseen_store: None });
-                value
-            }
-            (Op::Store(access), &[pointer, value]) if !access.volatile => {
-                let location = self.location(builder, pointer, builder.ty(value).size(module.pointer_bits));
-                match self.known.iter().find(|known| known.location.is_same(&location)) {
-                    Some(known) if known.value == value => return Value::NONE,
-                    Some(&Known { unseen_store: Some(store), .. }) => builder.erase(store),
-                    _ => {}
-                }
-                self.known.retain(|known| !known.location.may_overlap(&location));
-                let store = builder.emit(inst.op, Type::VOID, operands);
-                self.remember(Known { location, value, since: at, unseen_store: Some(store) });
-                store
-            }
-            (op, _) => {
-                self.fence();
-                builder.emit(op, inst.ty, operands)
+    fn replace(&mut self, old: Value, new: Value) {
+        self.edits.replacements.resize(self.function.insts().len(), Value::NONE);
+        self.edits.replacements[old.index()] = new;
+    }
+
+    fn load(&mut self, at: Value, inst: &Inst) {
+        let pointer = self.function.operands(inst)[0];
+        self.edits.reveals |= constant_target(self.module, self.function, pointer).is_some();
+        let location = self.location(pointer, inst.ty);
+        if let Some(&Known { value, .. }) = self.known.iter().find(|known| known.location.is_same(&location))
+        {
+            let ty = self.function.ty(value);
+            if ty == inst.ty || [ty, inst.ty].iter().all(|ty| ty.is_int() || ty.is_float()) {
+                self.edits.reveals |= value.is_constant() || ty != inst.ty || ty.is_pointer();
+                return self.replace(at, value);
             }
         }
+        for known in &mut self.known {
+            known.is_unseen = known.is_unseen && !known.location.may_overlap(&location);
+        }
+        self.remember(Known { location, value: at, since: at, is_unseen: false });
+    }
+
+    fn store(&mut self, at: Value, inst: &Inst) {
+        let operands = self.function.operands(inst);
+        let value = self.edits.resolve(operands[1]);
+        let location = self.location(operands[0], self.function.ty(value));
+        match self.known.iter().find(|known| known.location.is_same(&location)) {
+            Some(known) if known.value == value => return self.replace(at, at),
+            Some(&Known { is_unseen: true, since, .. }) => self.replace(since, since),
+            _ => {}
+        }
+        self.known.retain(|known| !known.location.may_overlap(&location));
+        self.remember(Known { location, value, since: at, is_unseen: true });
     }
 }

@@ -8,7 +8,7 @@
 //! variable that could then be split. Those draw on a budget that grows with the module.
 
 use crate::alias;
-use spiracl_ir::{Builder, Function, FunctionId, Inlining, Module, Op, Rewriter, Type, Value};
+use spiracl_ir::{Builder, Function, FunctionId, Inlining, Inst, Module, Op, Rewriter, Type, Value};
 use spiracl_source::{Diagnostic, Loc};
 
 /// A callee of this many instructions costs about as much as calling it.
@@ -73,20 +73,25 @@ pub(crate) fn expand(
     wanted: impl Fn(&Site) -> bool,
 ) -> Option<Function> {
     let picks = |site: &Site| module[site.callee].is_defined() && wanted(site);
-    let has_work = old.insts().iter().any(|inst| match inst.op {
-        Op::Call(callee) => picks(&Site {
+    let picked_size = |inst: &Inst| {
+        let Op::Call(callee) = inst.op else { return None };
+        let site = Site {
             caller: old,
             callee,
             arguments: old.operands(inst),
             is_nested: false,
             added: growth.added,
-        }),
-        _ => false,
-    });
-    if !has_work || growth.excess.is_some() {
-        return None;
-    }
+        };
+        picks(&site).then(|| module[callee].insts().len())
+    };
+    let size = old
+        .insts()
+        .iter()
+        .filter_map(picked_size)
+        .reduce(|a, b| a + b)
+        .filter(|_| growth.excess.is_none())?;
     let mut builder = Builder::replacing_numbered(old, optimise);
+    builder.reserve(old.insts().len() + size.min(BASE_BUDGET));
     let mut frames = vec![Frame { rewriter: Rewriter::new(old), next: 0, block: None }];
     while let Some(Frame { rewriter, next, block }) = frames.last_mut() {
         let at = Value::inst(*next);

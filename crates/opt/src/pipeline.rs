@@ -4,10 +4,9 @@
 //! finished before anything decides whether to inline it.
 
 use crate::calls::{self, Summaries};
-use crate::forward::{self, Surroundings};
 use crate::inline::Inliner;
 use crate::unroll::Unroller;
-use crate::{dead, library_calls, split, structurise};
+use crate::{dead, forward, library_calls, split, structurise};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
 use spiracl_source::Diagnostic;
 
@@ -94,18 +93,32 @@ impl Stage<'_> {
         }
     }
 
+    fn forward(&mut self, functions: &[FunctionId], summaries: &Summaries) {
+        let (mut rebuilt, mut changed) = (Vec::new(), false);
+        for &id in functions {
+            let Some(edits) = forward::find(self.module, id, summaries) else { continue };
+            if edits.reveals {
+                self.module[id] = edits.rebuild(self.module, &self.module[id]);
+                rebuilt.push(id);
+            } else {
+                edits.apply_in_place(&mut self.module[id]);
+            }
+            changed = true;
+        }
+        if changed {
+            (self.settings.after_pass)("forward", self.module);
+        }
+        self.split(&rebuilt);
+    }
+
     fn optimise(&mut self, functions: &[FunctionId], unroller: &mut Unroller, summaries: &Summaries) {
         self.run("number", functions, |module, id| number(&module[id]));
-        let forward =
-            |module: &Module, id| forward::run(&module[id], &Surroundings::of(module, id, summaries));
-        let forwarded = self.run("forward", functions, forward);
-        self.split(&forwarded);
+        self.forward(functions, summaries);
         let mut candidates = functions.to_vec();
         for _ in 0..UNROLL_ROUNDS {
             candidates = self.run("unroll", &candidates, |module, id| unroller.run(module, id));
             self.split(&candidates);
-            let forwarded = self.run("forward", &candidates, forward);
-            self.split(&forwarded);
+            self.forward(&candidates, summaries);
         }
         self.run("library-calls", functions, |module, id| library_calls::run(&module[id]));
     }

@@ -28,6 +28,11 @@ pub(super) fn compare(
         let same = (builder.bits(right)? == 1) == (op == Eq);
         return Some(if same { left } else { builder.unary(UnaryOp::Not, left) });
     }
+    if let (Eq | Ne, Some((a, 1, 0)), Some((b, 1, 0))) =
+        (op, as_choice(builder, left), as_choice(builder, right))
+    {
+        return Some(builder.compare(op, a, b));
+    }
     if operand.lane_bits() != 64 || !operand.is_int() {
         return None;
     }
@@ -107,6 +112,13 @@ pub(super) fn select(builder: &mut Builder, ty: Type, condition: Value, a: Value
             return Some(builder.select(same, a, b));
         }
         _ => {}
+    }
+    if ty.is_int() && builder.ty(condition) == ty.as_bool() {
+        return match (builder.bits(a)?, builder.bits(b)?) {
+            (1, 0) => Some(builder.cast(CastOp::ZExt, condition, ty)),
+            (all, 0) if all == ty.lane_mask() => Some(builder.cast(CastOp::SExt, condition, ty)),
+            _ => None,
+        };
     }
     if builder.ty(condition) != ty {
         return None;

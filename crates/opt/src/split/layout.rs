@@ -122,7 +122,7 @@ impl Layout {
     }
 
     fn scan(&mut self, function: &Function, first: usize) {
-        for (at, inst) in function.iter().skip(first) {
+        for (at, inst) in (first..).map(Value::inst).zip(&function.insts()[first..]) {
             let operands = function.operands(inst);
             match (inst.op, operands) {
                 (Op::Var { size, .. }, _) => {
