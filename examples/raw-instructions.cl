@@ -1,6 +1,9 @@
 /*!
-[test]
+[config]
 name: raw SPIR-V instructions
+
+[test]
+name: a color is packed, and one channel taken out
 kernel_name: pack
 global_size: 1 0 0
 arg_in: 1 float4 0 0.2 1 7

@@ -79,7 +79,8 @@ pub const ADDRESS_SPACE: &[Row] = &[
     to_space("to_global", Space::Global),
     to_space("to_local", Space::Local),
     to_space("to_private", Space::Private),
-    row("get_fence", PLAIN, UINT, &[ANYTHING], Lowering::GetFence).since(200).needs(GenericAddressSpace),
+    // Any argument converts to the other overload, so offering this one would make calls ambiguous.
+    row("get_fence", PLAIN, UINT, &[ANYTHING], Lowering::GetFence).since(200).needs(GenericAddressSpace).internal(),
     row("get_fence", PLAIN, UINT, &[READ_ONLY], Lowering::GetFence).since(200).needs(GenericAddressSpace),
 ];
 

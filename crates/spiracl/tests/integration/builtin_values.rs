@@ -55,7 +55,7 @@ fn run(ty: Scalar, inputs: &[[u64; 3]], checks: &[Check], flags: &str) {
     };
     let (total, items) = (count * checks.len(), count / 2);
     let test = format!(
-        "/*!\n[test]\nname: {name}\nkernel_name: k\nglobal_size: {items} 0 0\n\
+        "/*!\n[config]\n[test]\nname: {name}\nkernel_name: k\nglobal_size: {items} 0 0\n\
          arg_out: 0 buffer ulong[{total}]{}\narg_in: 1 buffer ulong[{}]{}\narg_in: 2 buffer ulong[{total}]{}\n!*/\n{source}}}",
         list(all().map(|bits| bits.unwrap_or(0))),
         count * 3,
