@@ -41,9 +41,15 @@ impl Dialect {
     }
 
     /// What a program must have to use something, in words that follow its name.
+    #[inline]
     pub fn lack(&self, since: u32, extension: Option<Extension>) -> Option<String> {
-        use Extension::*;
         let missing = extension.filter(|&extension| !self.has(extension));
+        if missing.is_none() && self.standard.number() >= since { None } else { self.explain(since, missing) }
+    }
+
+    #[cold]
+    fn explain(&self, since: u32, missing: Option<Extension>) -> Option<String> {
+        use Extension::*;
         let advice = match missing {
             Some(Pipes | DeviceEnqueue) => return Some("is not supported on this target".into()),
             _ if self.standard.number() < since => {

@@ -5,12 +5,11 @@
 //! the head of a function, whose body waits until IR is wanted for it. A template's head is read once for each
 //! type that a call gives it.
 
-use crate::check::Callee;
 use crate::dialect::Dialect;
 use crate::lower::{Linker, Source};
 use crate::parse::{Input, Parser, Reported, Result};
 use crate::scope::Entity;
-use crate::tree::{Definition, ExprId, ExprKind, Function, FunctionId, Id};
+use crate::tree::{Callee, Definition, ExprId, ExprKind, Function, FunctionId, Id};
 use crate::types::Type;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -41,7 +40,7 @@ struct Settings {
 pub struct LibraryInput {
     pub names: Interner,
     pub diagnostics: Diagnostics,
-    pub tokens: std::vec::IntoIter<Token>,
+
     settings: Settings,
     /// What `gentype` stands for in the item that is being read.
     gentype: Option<Type>,
@@ -91,7 +90,7 @@ impl spiracl_ir::Library for Library {
             let input = Input::Library(Box::new(LibraryInput {
                 names: Interner::new(),
                 diagnostics: Diagnostics::default(),
-                tokens: Vec::new().into_iter(),
+
                 settings: self.settings,
                 gentype: None,
                 instances: FxHashMap::default(),
@@ -148,16 +147,11 @@ impl Parser<'_, '_> {
         gentype: Option<Type>,
         parse: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let library = self.library();
-        let tokens = std::mem::replace(&mut library.tokens, tokens.into_iter());
-        let gentype = std::mem::replace(&mut library.gentype, gentype);
-        let (outer, blocks) = ((self.token, self.next, self.function.take()), self.scopes.suspend());
-        self.begin();
-        let result = parse(self);
-        (self.token, self.next, self.function) = outer;
+        let gentype = std::mem::replace(&mut self.library().gentype, gentype);
+        let (function, blocks) = (self.function.take(), self.scopes.suspend());
+        let result = self.with_tokens(tokens, parse);
         self.scopes.resume(blocks);
-        let library = self.library();
-        (library.tokens, library.gentype) = (tokens, gentype);
+        (self.function, self.library().gentype) = (function, gentype);
         result
     }
 
@@ -223,7 +217,7 @@ impl Parser<'_, '_> {
     fn read_items(&mut self, name: Symbol, items: &'static [Item]) -> Option<Entity> {
         items.first()?;
         // An item names itself, which must not bring it in again.
-        self.scopes.names.set(name, Entity::Invalid, 0);
+        self.scopes.predeclare(name, Entity::Invalid);
         let mut last = None;
         for item in items.iter().filter(|item| !item.generic) {
             let head = self.lex(split(item).0);

@@ -23,7 +23,7 @@ pub enum Entity {
     Variable(VariableId),
     Typedef(Type),
     /// An index among the named constants.
-    Enumerator(u32),
+    Constant(u32),
     /// The last of the functions with this name.
     Function(FunctionId),
     Builtin(Family),
@@ -171,9 +171,13 @@ impl Scopes {
         self.bind(name, entity);
     }
 
+    pub fn predeclare(&mut self, name: Symbol, entity: Entity) {
+        self.names.set(name, entity, PREDECLARED);
+    }
+
     pub fn add_constant(&mut self, ty: Type, bits: u64) -> Entity {
         self.constants.push((ty, bits));
-        Entity::Enumerator(self.constants.len() as u32 - 1)
+        Entity::Constant(self.constants.len() as u32 - 1)
     }
 
     /// The names that the program has declared and that are in scope.
@@ -195,7 +199,7 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn first_lookup(&mut self, name: Symbol) -> Entity {
         let entity = self.library_entity(name).unwrap_or_else(|| self.predeclared(name));
-        self.scopes.names.set(name, entity, PREDECLARED);
+        self.scopes.predeclare(name, entity);
         self.lookup(name)
     }
 

@@ -33,7 +33,9 @@ macro_rules! arenas {
         #[derive(Debug, Default)]
         pub struct Tree {
             $(pub $field: Vec<$item>,)*
-            /// Each list is its length, and then its items.
+            /// What function bodies call, in order: functions, work-item builtins and `printf`.
+pub callees: Vec<Callee>,
+/// Each list is its length, and then its items.
             lists: Vec<u32>,
         }
         $(
@@ -159,8 +161,9 @@ pub enum ExprKind {
     /// A function's name, waiting for its arguments.
     Callee(Symbol),
 
-    Deref(ExprId),
-    /// A struct or union, and an offset in it.
+    /// A pointer, and a constant index from it.
+    Deref(ExprId, u32),
+    /// An aggregate, and a constant offset in it.
     Member(ExprId, u32),
     /// An array, not a pointer, and an index.
     Index(ExprId, ExprId),
@@ -265,6 +268,12 @@ pub enum Intrinsic {
     Shuffle,
     /// Two operands in the type of the result, and a pointer to that. Gives whether it overflowed.
     Overflow(BinaryOp),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Function(FunctionId),
+    Builtin(Overload),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -393,8 +402,8 @@ pub struct Body {
     /// The indices of its variables, with the parameters first.
     pub variables: Range<usize>,
     pub labels: Range<usize>,
-    /// The indices of its expressions.
-    pub exprs: Range<usize>,
+    /// The indices of what it calls.
+    pub callees: Range<usize>,
     /// It has a jump that is not the exit of a construct.
     pub has_gotos: bool,
 }

@@ -94,6 +94,13 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Replaces `batch` with the next few tokens, at least one. It is for a parser that keeps its own cursor, and
+    /// is not to be mixed with [`next_token`](Self::next_token).
+    pub fn next_batch(&mut self, batch: &mut Vec<Token>) {
+        self.refill();
+        std::mem::swap(&mut self.ready, batch);
+    }
+
     #[inline(never)]
     fn refill(&mut self) {
         self.ready.clear();

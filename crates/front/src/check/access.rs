@@ -44,8 +44,22 @@ impl Parser<'_, '_> {
         }
         let index = self.integer_operand(index, "a subscript")?;
         let ty = self.tree[base].ty;
-        if let Some(element) = self.types.element(ty) {
-            return Ok(self.node(ExprKind::Index(base, index), element, loc));
+        // Constant subscripts are the bulk of unrolled code, so they need no nodes of their own.
+        let known = self.tree.constant(index).filter(|&bits| bits < 1 << 31).map(|bits| bits as u32);
+        match (self.types.kind(ty), known) {
+            (Kind::Array(element, Some(length)), Some(position)) if position < length => {
+                self.forget(index);
+                let kind = ExprKind::Member(base, position * self.types.size(element));
+                return Ok(self.node(kind, element.within(ty), loc));
+            }
+            (Kind::Array(element, _), _) => {
+                return Ok(self.node(ExprKind::Index(base, index), element.within(ty), loc));
+            }
+            (Kind::Pointer(pointee), Some(position)) if pointee.number().is_some() => {
+                self.forget(index);
+                return Ok(self.node(ExprKind::Deref(base, position), pointee, loc));
+            }
+            _ => {}
         }
         if ty.is_vector() {
             let kind = match self.tree.constant(index) {
@@ -66,7 +80,7 @@ impl Parser<'_, '_> {
         let pointer = self.rvalue(pointer)?;
         let ty = self.tree[pointer].ty;
         match self.types.pointee(ty) {
-            Some(pointee) => Ok(self.node(ExprKind::Deref(pointer), pointee, loc)),
+            Some(pointee) => Ok(self.node(ExprKind::Deref(pointer, 0), pointee, loc)),
             None => self.fail(loc, format!("'{}' is not a pointer", self.show(ty))),
         }
     }

@@ -1,12 +1,12 @@
 //! Calls to functions and to the catalogue's builtins.
 
 use super::Use;
-use super::overload::Callee;
+
 use crate::parse::{Parser, Result};
 use crate::scope::Entity;
-use crate::tree::{Expr, ExprId, ExprKind, FunctionId};
+use crate::tree::{Callee, Expr, ExprId, ExprKind, FunctionId};
 use crate::types::{CONST, Type, VOLATILE};
-use spiracl_builtins::{Lowering, Overload, Pointee, Pointer, Ty};
+use spiracl_builtins::{Class, Lowering, Overload, Pointee, Pointer, Ty};
 use spiracl_preprocessor::Symbol;
 use spiracl_source::{Diagnostic, Loc};
 
@@ -44,6 +44,13 @@ impl Parser<'_, '_> {
             }
             _ => self.resolve(name, entity, arguments, loc)?,
         };
+        let is_noted = match callee {
+            Callee::Function(_) => true,
+            Callee::Builtin(overload) => matches!(overload.class(), Class::WorkItem | Class::Printf),
+        };
+        if is_noted {
+            self.tree.callees.push(callee);
+        }
         match callee {
             Callee::Function(id) => self.call_function(id, arguments, loc),
             Callee::Builtin(overload) => self.call_builtin(overload, arguments, loc),

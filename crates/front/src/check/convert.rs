@@ -50,7 +50,11 @@ impl Parser<'_, '_> {
         {
             return Ok(self.become_constant(id, bits, ty.unqualified()));
         }
-        if ty.number().is_some() && !ty.is(Type::HALF) { Ok(id) } else { self.other_rvalue(id) }
+        if ty.number().is_some() && !ty.is(Type::HALF) || self.types.is_pointer(ty) {
+            Ok(id)
+        } else {
+            self.other_rvalue(id)
+        }
     }
 
     fn other_rvalue(&mut self, id: ExprId) -> Result<ExprId> {
@@ -66,7 +70,7 @@ impl Parser<'_, '_> {
             Kind::Number(..)
                 if matches!(
                     self.tree[id].kind,
-                    ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::Index(..)
+                    ExprKind::Deref(..) | ExprKind::Member(..) | ExprKind::Index(..)
                 ) =>
             {
                 self.check_half(ty, "reading a value of", loc);

@@ -10,7 +10,7 @@ mod printf;
 mod special;
 
 pub use convert::Use;
-pub use overload::Callee;
+
 pub use special::Special;
 
 use crate::parse::{Parser, Result};
@@ -52,9 +52,14 @@ impl Parser<'_, '_> {
         self.tree[id].ty.unqualified()
     }
 
+    #[inline]
     pub fn require_complete(&mut self, ty: Type, loc: Loc) -> Result {
+        if ty.number().is_some() || self.types.is_complete(ty) { Ok(()) } else { self.incomplete(ty, loc) }
+    }
+
+    #[cold]
+    fn incomplete(&mut self, ty: Type, loc: Loc) -> Result {
         match self.types.kind(ty) {
-            _ if self.types.is_complete(ty) => Ok(()),
             Kind::Record(id) => {
                 let diagnostic = Diagnostic::error(loc, format!("'{}' is not defined yet", self.show(ty)));
                 Err(self.report(diagnostic.with_note(self.types.record(id).loc, "it is declared here")))

@@ -8,19 +8,13 @@ use super::convert::{PointerFit, promoted};
 use crate::parse::{Parser, Reported, Result};
 use crate::predeclared::extension_of;
 use crate::scope::Entity;
-use crate::tree::{ExprId, FunctionId};
+use crate::tree::{Callee, ExprId, FunctionId};
 use crate::types::{Kind, Type};
 use smallvec::SmallVec;
 use spiracl_builtins::{Family, Overload, Space, Ty};
 use spiracl_options::Extension;
 use spiracl_preprocessor::Symbol;
 use spiracl_source::{Diagnostic, Loc};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Callee {
-    Function(FunctionId),
-    Builtin(Overload),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Cost {
@@ -214,12 +208,7 @@ impl Parser<'_, '_> {
     /// Why the program may not call a builtin, if it may not.
     pub(super) fn unavailable(&self, overload: Overload) -> Option<String> {
         let requirement = overload.requirement();
-        let own =
-            requirement.extension.map(|extension| (extension.name(), Extension::from_name(extension.name())));
-        if let Some((name, None)) = own {
-            return Some(format!("needs {name}, which is not supported on this target"));
-        }
-        self.dialect.lack(requirement.since.into(), own.and_then(|(_, known)| known)).or_else(|| {
+        self.dialect.lack(requirement.since.into(), requirement.extension).or_else(|| {
             overload.params().chain([overload.result()]).find_map(|ty| {
                 let needed = match ty {
                     Ty::Number(scalar, _) => extension_of(scalar),

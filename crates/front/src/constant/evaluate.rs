@@ -132,7 +132,9 @@ impl<'a> Evaluator<'a> {
                 let fixed = matches!(expr.ty.space(), Some(Space::Global | Space::Constant));
                 fixed.then(|| Ok(Known { lanes: smallvec![0], base: Some(base) }))
             }
-            ExprKind::Deref(pointer) => Some(this.value(pointer)),
+            ExprKind::Deref(pointer, index) => Some(
+                this.value(pointer).map(|at| at.plus(u64::from(index) * u64::from(this.types.size(expr.ty)))),
+            ),
             ExprKind::Member(record, offset) => Some(this.address(record).map(|at| at.plus(offset.into()))),
             ExprKind::Index(array, index) => {
                 Some(this.address(array).and_then(|at| Ok(at.plus(this.scaled(index, expr.ty)?))))
@@ -162,7 +164,7 @@ impl<'a> Evaluator<'a> {
         }
         let lanes: Option<Lanes> = match kind {
             ExprKind::Constant(bits) => Some(smallvec![bits]),
-            ExprKind::Variable(_) | ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+            ExprKind::Variable(_) | ExprKind::Deref(..) | ExprKind::Member(..) | ExprKind::Index(..) => {
                 return Ok(self.contents(id)?.and_then(|(data, offset)| self.read(data, offset, ty)));
             }
             ExprKind::Address(place) => return self.address(place).map(Some),

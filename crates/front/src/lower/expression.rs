@@ -133,7 +133,7 @@ impl Lowerer<'_> {
                 Some(Local::Unset) => self.b.undefined(self.ir_type(ty)),
                 _ => self.read(id),
             },
-            ExprKind::Literal(_) | ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+            ExprKind::Literal(_) | ExprKind::Deref(..) | ExprKind::Member(..) | ExprKind::Index(..) => {
                 self.read(id)
             }
             ExprKind::Address(lvalue) => self.place(lvalue).pointer,

@@ -14,9 +14,9 @@ mod statement;
 mod switch;
 
 use crate::parse::Parser;
-use crate::tree::{Data, Definition, ExprKind, FunctionId, Id, Storage, Tree, VariableId};
+use crate::tree::{Callee, Data, Definition, FunctionId, Id, Storage, Tree, VariableId};
 use crate::types::{Kind, Type, Types};
-use spiracl_builtins::{Access, Class, Scalar, Space};
+use spiracl_builtins::{Access, Scalar, Space};
 use spiracl_ir::{self as ir, GlobalKind, Linkage, MathFlags, Module, Relocation};
 use spiracl_options::Options;
 use spiracl_preprocessor::{Interner, Symbol};
@@ -145,14 +145,12 @@ fn named_builtins(Source { tree, .. }: Source) -> Vec<&'static str> {
     let mut names = Vec::new();
     while let Some(index) = pending.pop() {
         let Definition::Body(body) = &tree.functions[index].definition else { continue };
-        for expr in &tree.exprs[body.exprs.clone()] {
-            match expr.kind {
-                ExprKind::Call(callee, _) if !std::mem::replace(&mut reached[callee.index()], true) => {
+        for &callee in &tree.callees[body.callees.clone()] {
+            match callee {
+                Callee::Function(callee) if !std::mem::replace(&mut reached[callee.index()], true) => {
                     pending.push(callee.index());
                 }
-                ExprKind::Builtin(overload, _)
-                    if matches!(overload.class(), Class::WorkItem | Class::Printf) =>
-                {
+                Callee::Builtin(overload) => {
                     names.extend(Some(overload.stem()).filter(|name| !names.contains(name)));
                 }
                 _ => {}

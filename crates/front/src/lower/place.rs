@@ -54,8 +54,12 @@ impl Lowerer<'_> {
                 self.initialize(variable);
                 self.variable_place(variable, loc)
             }
-            ExprKind::Deref(pointer) => {
-                let pointer = self.value(pointer);
+            ExprKind::Deref(pointer, index) => {
+                let mut pointer = self.value(pointer);
+                if index != 0 {
+                    let index = self.b.u32(index);
+                    pointer = self.b.ptr_add(pointer, index, self.types.size(ty));
+                }
                 self.natural(pointer, ty)
             }
             ExprKind::Member(record, offset) => {

@@ -211,7 +211,7 @@ impl Parser<'_, '_> {
         let Token { symbol, loc, .. } = self.token;
         let (kind, ty) = match self.lookup(symbol) {
             Entity::Variable(id) => (ExprKind::Variable(id), self.tree[id].ty),
-            Entity::Enumerator(index) => {
+            Entity::Constant(index) => {
                 let (ty, bits) = self.scopes.constants[index as usize];
                 (ExprKind::Constant(bits), ty)
             }

@@ -236,8 +236,8 @@ impl Parser<'_, '_> {
         if !result.is(Type::VOID) {
             self.require_complete(result, loc)?;
         }
-        let (variables, labels, exprs) =
-            (self.tree.variables.len(), self.tree.labels.len(), self.tree.exprs.len());
+        let (variables, labels, callees) =
+            (self.tree.variables.len(), self.tree.labels.len(), self.tree.callees.len());
         (self.function, self.jumps) = (Some(id), Jumps::default());
         self.scopes.open();
         let statement = self.parameters_and_body(signature);
@@ -250,7 +250,7 @@ impl Parser<'_, '_> {
             statement: statement?,
             variables: variables..self.tree.variables.len(),
             labels: labels..self.tree.labels.len(),
-            exprs: exprs..self.tree.exprs.len(),
+            callees: callees..self.tree.callees.len(),
             has_gotos,
         });
         Ok(())

@@ -1,13 +1,14 @@
 //! Numbers, characters and strings.
 
 use super::{Parser, Result};
+use crate::scope::Entity;
 use crate::tree::{Data, ExprId, ExprKind, Storage, Variable};
 use crate::types::Type;
 use spiracl_builtins::Space;
 use spiracl_ir::Linkage;
 use spiracl_options::Extension;
 use spiracl_preprocessor::{
-    FloatFormat, IntegerLiteral, Number, Symbol, TokenKind, parse_char, parse_number, parse_string,
+    FloatFormat, IntegerLiteral, Number, Symbol, Token, TokenKind, parse_char, parse_number, parse_string,
 };
 use spiracl_source::Loc;
 
@@ -24,8 +25,23 @@ fn integer_type(IntegerLiteral { value, unsigned, long, decimal }: IntegerLitera
 impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn number(&mut self) -> Result<ExprId> {
-        let token = self.advance();
-        let (ty, bits) = match parse_number(self.spell(token.symbol)) {
+        let Token { symbol, loc, .. } = self.advance();
+        let (ty, bits) = match self.scopes.names.get(symbol) {
+            Entity::Constant(index) => self.scopes.constants[index as usize],
+            _ => self.decode_number(symbol, loc)?,
+        };
+        Ok(self.constant(bits, ty, loc))
+    }
+
+    #[inline(never)]
+    fn decode_number(&mut self, spelling: Symbol, loc: Loc) -> Result<(Type, u64)> {
+        let (ty, bits) = match parse_number(self.spell(spelling)) {
+            // Small numbers come again and again, so their spellings are remembered as if they were names.
+            Ok(Number::Integer(literal)) if literal.value <= 256 => {
+                let entity = self.scopes.add_constant(integer_type(literal), literal.value);
+                self.scopes.predeclare(spelling, entity);
+                (integer_type(literal), literal.value)
+            }
             Ok(Number::Integer(literal)) => (integer_type(literal), literal.value),
             Ok(Number::Float(literal)) => {
                 let single = match literal.suffix {
@@ -39,10 +55,10 @@ impl Parser<'_, '_> {
                 };
                 (ty, literal.bits(format))
             }
-            Err(message) => return self.fail(token.loc, message),
+            Err(message) => return self.fail(loc, message),
         };
-        self.check_half(ty, "a literal of", token.loc);
-        Ok(self.constant(bits, ty, token.loc))
+        self.check_half(ty, "a literal of", loc);
+        Ok((ty, bits))
     }
 
     #[inline(never)]

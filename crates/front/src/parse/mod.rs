@@ -37,7 +37,7 @@ pub struct Reported;
 
 pub type Result<T = ()> = std::result::Result<T, Reported>;
 
-pub const EOF: Token = Token::new(TokenKind::Eof, Symbol::EMPTY, Loc::NONE);
+const EOF: Token = Token::new(TokenKind::Eof, Symbol::EMPTY, Loc::NONE);
 
 pub enum Input<'a, 'p> {
     Program(&'a mut Preprocessor<'p>),
@@ -45,14 +45,6 @@ pub enum Input<'a, 'p> {
 }
 
 impl Input<'_, '_> {
-    #[inline]
-    fn next_token(&mut self) -> Token {
-        match self {
-            Input::Program(preprocessor) => preprocessor.next_token(),
-            Input::Library(library) => library.tokens.next().unwrap_or(EOF),
-        }
-    }
-
     pub fn names(&self) -> &Interner {
         match self {
             Input::Program(preprocessor) => preprocessor.interner,
@@ -79,6 +71,9 @@ pub struct Parser<'a, 'p> {
     pub input: Input<'a, 'p>,
     pub token: Token,
     pub next: Token,
+    /// The tokens from `cursor` on follow `next`.
+    batch: Vec<Token>,
+    cursor: usize,
     /// The last token that was consumed.
     previous: Loc,
     open: Open,
@@ -105,6 +100,8 @@ impl<'a, 'p> Parser<'a, 'p> {
             input,
             token: EOF,
             next: EOF,
+            batch: Vec::new(),
+            cursor: 0,
             previous: Loc::NONE,
             open: Open::default(),
             nesting: 0,
@@ -121,10 +118,24 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Takes up the input's tokens from the first.
-    pub fn begin(&mut self) {
-        self.token = EOF;
-        self.next = self.input.next_token();
+    fn begin(&mut self) {
+        self.next = EOF;
+        self.shift();
         self.advance();
+    }
+
+    /// Sets aside the tokens that are being read, to `parse` others.
+    pub fn with_tokens<T>(&mut self, tokens: Vec<Token>, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (
+            self.token,
+            self.next,
+            std::mem::replace(&mut self.batch, tokens),
+            std::mem::take(&mut self.cursor),
+        );
+        self.begin();
+        let result = parse(self);
+        (self.token, self.next, self.batch, self.cursor) = outer;
+        result
     }
 
     pub fn translation_unit(&mut self) {
@@ -145,12 +156,16 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Consumes the token, and gives it.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Token {
         let token = self.shift();
-        let is = |kind| i32::from(token.kind == kind);
-        self.open.braces += is(TokenKind::LBrace) - is(TokenKind::RBrace);
-        self.open.parentheses += is(TokenKind::LParen) - is(TokenKind::RParen);
+        match token.kind {
+            TokenKind::LBrace => self.open.braces += 1,
+            TokenKind::RBrace => self.open.braces -= 1,
+            TokenKind::LParen => self.open.parentheses += 1,
+            TokenKind::RParen => self.open.parentheses -= 1,
+            _ => {}
+        }
         self.previous = token.loc;
         if self.at(TokenKind::Pragma) {
             self.standalone_pragmas();
@@ -158,10 +173,28 @@ impl<'a, 'p> Parser<'a, 'p> {
         token
     }
 
-    #[inline]
+    #[inline(always)]
     fn shift(&mut self) -> Token {
-        let next = std::mem::replace(&mut self.next, self.input.next_token());
-        std::mem::replace(&mut self.token, next)
+        if self.cursor >= self.batch.len() {
+            self.refill();
+        }
+        let token = self.token;
+        self.token = self.next;
+        self.next = self.batch[self.cursor];
+        self.cursor += 1;
+        token
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        self.cursor = 0;
+        match &mut self.input {
+            Input::Program(preprocessor) => preprocessor.next_batch(&mut self.batch),
+            Input::Library(_) => {
+                self.batch.clear();
+                self.batch.push(EOF);
+            }
+        }
     }
 
     #[inline]
