@@ -36,7 +36,7 @@ pub mod limits {
     use spiracl_source::{Diagnostic, Loc};
 
     /// Brackets, statements, declarators and operands inside one another. A chain of binary operators, of `?:` or
-    /// of `else if` counts once, however long it is, and a struct inside another counts four times.
+    /// of `else if` counts once, however long it is, and a struct or a compound literal counts four times.
     /// Reaching this takes under 2 MiB of stack, even without optimisation.
     pub const NESTING: u32 = 1024;
     /// Pointers, arrays and records inside one another.

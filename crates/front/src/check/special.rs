@@ -145,7 +145,7 @@ impl Parser<'_, '_> {
             return self.special_function(special, name, &mut arguments, loc);
         }
         self.advance();
-        let result = self.special_form(special, loc)?;
+        let result = self.nested(|parser| parser.special_form(special, loc))?;
         self.expect(TokenKind::RParen).map(|()| result)
     }
 

@@ -114,7 +114,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Result {
         while self.at_attribute() {
-            self.nested_in_type(|parser| parser.attribute_list(into))?;
+            self.nested_heavily(|parser| parser.attribute_list(into))?;
         }
         Ok(())
     }

@@ -75,7 +75,7 @@ impl Parser<'_, '_> {
             let loc = self.token.loc;
             let step = match self.token.kind {
                 TokenKind::LBracket if !self.at_attribute() => Step::Array(self.nested(Self::array_length)?),
-                TokenKind::LParen => self.nested_in_type(Self::parameter_list)?,
+                TokenKind::LParen => self.nested_heavily(Self::parameter_list)?,
                 _ => return self.attributes(&mut declarator.attributes),
             };
             steps.push((step, loc));

@@ -371,7 +371,7 @@ impl Parser<'_, '_> {
             ..Variable::new(Symbol::EMPTY, ty, self.types.align(ty), storage, loc)
         };
         let id = self.tree.add_variable(variable);
-        self.initialize(id, None, loc)?;
+        self.nested_heavily(|parser| parser.initialize(id, None, loc))?;
         self.locals.extend(self.function.map(|_| id));
         let kind = if self.function.is_some() { ExprKind::Literal(id) } else { ExprKind::Variable(id) };
         Ok(self.node(kind, self.tree[id].ty, loc))

@@ -304,8 +304,8 @@ impl<'a, 'p> Parser<'a, 'p> {
         self.nested_by(1, parse)
     }
 
-    /// Runs `parse` on a part of a type, which takes several times the stack that other levels do.
-    fn nested_in_type<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `parse` on a part of a type or a compound literal, which takes several times the stack that other levels do.
+    fn nested_heavily<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nested_by(limits::NESTING / limits::TYPE_DEPTH, parse)
     }
 

@@ -162,8 +162,8 @@ impl Parser<'_, '_> {
             return Ok(true);
         }
         let base = match symbol {
-            kw::STRUCT | kw::UNION => self.nested_in_type(Self::record_specifier)?,
-            kw::ENUM => self.nested_in_type(|parser| parser.enum_specifier(&mut specifiers.written))?,
+            kw::STRUCT | kw::UNION => self.nested_heavily(Self::record_specifier)?,
+            kw::ENUM => self.nested_heavily(|parser| parser.enum_specifier(&mut specifiers.written))?,
             kw::__TYPEOF | kw::__TYPEOF__ => self.type_of()?,
             kw::__ATTRIBUTE | kw::__ATTRIBUTE__ => {
                 return self.attributes(&mut specifiers.attributes).map(|()| true);
@@ -366,7 +366,7 @@ impl Parser<'_, '_> {
     fn type_of(&mut self) -> Result<Type> {
         self.advance();
         self.expect(TokenKind::LParen)?;
-        let ty = self.nested_in_type(|parser| match parser.begins_type(parser.token) {
+        let ty = self.nested_heavily(|parser| match parser.begins_type(parser.token) {
             true => parser.type_name(),
             false => {
                 let operand = parser.expression()?;
@@ -383,7 +383,7 @@ impl Parser<'_, '_> {
     fn alignas(&mut self, attributes: &mut Attributes) -> Result {
         self.advance();
         self.expect(TokenKind::LParen)?;
-        let align = self.nested_in_type(|parser| match parser.begins_type(parser.token) {
+        let align = self.nested_heavily(|parser| match parser.begins_type(parser.token) {
             true => parser.type_name().map(|ty| parser.types.align(ty)),
             false => parser.alignment(),
         })?;

@@ -76,7 +76,7 @@ fn nests(depth: usize) -> Vec<String> {
 
 #[test]
 fn nesting_within_the_limit_compiles() {
-    for source in nests(limits::NESTING as usize / 5) {
+    for source in nests(limits::NESTING as usize / 8) {
         assert_eq!(module(&source, "", Roots::Kernels).kernels.len(), 1);
     }
 }
