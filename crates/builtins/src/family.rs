@@ -61,7 +61,9 @@ impl Family {
     }
 
     fn rows(self) -> impl Iterator<Item = (u16, &'static Row)> {
-        catalogue::rows_named_like(self.first_row).filter(move |(_, row)| self.internal || !row.internal)
+        let has_width = move |row: &Row| self.suffix.is_none_or(|suffix| row.types.has_width(suffix.lanes));
+        catalogue::rows_named_like(self.first_row)
+            .filter(move |(_, row)| (self.internal || !row.internal) && has_width(row))
     }
 
     /// The overload of `row` with only what the name spells bound.

@@ -58,7 +58,7 @@ pub(crate) struct Suffix {
 
 /// Splits a name into its stem and suffix. Whether the stem takes that suffix is [`Suffix::suits`].
 pub(crate) fn split(name: &str) -> Option<(&str, Suffix)> {
-    if !["convert_", "vload", "vstore"].iter().any(|stem| name.starts_with(stem)) {
+    if !["convert_", "vload", "vstore", "__clspv_vloada_half"].iter().any(|stem| name.starts_with(stem)) {
         return None;
     }
     let rounding = Rounding::ALL.into_iter().find(|mode| name.ends_with(mode.suffix()));

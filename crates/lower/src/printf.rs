@@ -32,6 +32,10 @@ fn conversions(format: &str) -> Vec<char> {
     letters
 }
 
+fn is_printable(ty: Type) -> bool {
+    ty.is_int() || ty.is_float() || ty.is_bool() || ty.is_pointer()
+}
+
 impl Site<'_, '_> {
     pub fn printf(&mut self, args: &[Value]) -> Value {
         if !self.options.interface.printf {
@@ -44,24 +48,16 @@ impl Site<'_, '_> {
             let record = [self.format_id("%s", &[4]), self.format_id(&format.replace("%%", "%"), &[])];
             return self.write_record(&record);
         }
-        let passed = args.len() - 1;
-        let wanted = letters.as_ref().map_or(passed, Vec::len);
-        if wanted > passed {
-            return self.fail(format!(
-                "the format of this `printf` takes {wanted} arguments, but it is given {passed}"
-            ));
-        }
+        let wanted = letters.as_ref().map_or(args.len() - 1, Vec::len);
         let (mut record, mut sizes) = (vec![Value::NONE], Vec::new());
-        for (index, &arg) in args[1..=wanted].iter().enumerate() {
-            let ty = self.b.ty(arg);
-            let is_string =
-                letters.as_ref().map_or(ty.space() == Some(Space::Constant), |all| all[index] == 's');
+        for index in 0..wanted {
+            // C leaves a missing or unsuitable argument undefined, but the host must find a whole record.
+            let arg = args.get(index + 1).copied().filter(|&arg| is_printable(self.b.ty(arg)));
+            let arg = arg.unwrap_or_else(|| self.b.u32(0));
+            let is_constant = self.b.ty(arg).space() == Some(Space::Constant);
             let start = record.len();
-            if is_string && ty.is_pointer() {
+            if letters.as_ref().map_or(is_constant, |letters| letters[index] == 's') {
                 record.push(self.string_id(arg, &[]));
-            } else if is_string || !(ty.is_int() || ty.is_float() || ty.is_bool() || ty.is_pointer()) {
-                return self
-                    .fail(format!("argument {} of this `printf` does not suit its conversion", index + 1));
             } else {
                 self.append_words(arg, &mut record);
             }

@@ -22,6 +22,12 @@ kernel_name: store_halves
 arg_in: 1 float4 1 2 -0x1p-24 65520
 arg_in: 0 buffer ushort[16] repeat 7
 arg_out: 0 buffer ushort[16] 7 0x7bff 7 7   0x3c00 0x4000 0x8001 7   7 0x3c00 0x4000 0x8001   7 7 0x8001 0x7c00
+
+[test]
+name: clspv's loads of halves from words
+kernel_name: load_words
+arg_in: 1 buffer uint[4] 0 0x40003c00 0x4400c200 0x3800bc00
+arg_out: 0 buffer float[6] -3 4 -1 0.5 1 2
 !*/
 kernel void packed(global short *out, constant short *in) { vstore3(vload3(1, in + 1), 1, out); }
 
@@ -38,4 +44,9 @@ kernel void store_halves(global half *out, float4 x) {
     vstorea_half3(x.xyz, 1, out);
     vstore_half3(x.xyz, 3, out);
     vstorea_half2(x.zw, 7, out);
+}
+
+kernel void load_words(global float *out, global const uint *in) {
+    vstore4(__clspv_vloada_half4(1, (global const uint2 *)in), 0, out);
+    vstore2(__clspv_vloada_half2(1, in), 2, out);
 }

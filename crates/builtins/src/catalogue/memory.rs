@@ -33,6 +33,12 @@ const WAIT_LIST: Pattern = const_pointer(Target::Fixed(Pointee::ClkEvent), GENER
 const NEW_EVENT: Pattern = pointer(Target::Fixed(Pointee::ClkEvent), GENERIC);
 const SIZES: Pattern = const_pointer(Target::Fixed(Pointee::Size), Spaces::of(&[Space::Private]));
 
+/// clspv's `vloada_half2` and `vloada_half4` for buffers of `uint` and `uint2`.
+const fn load_halves_from_words(words: u8) -> Row {
+    let source = const_pointer(Target::Fixed(Pointee::Number(Scalar::UInt, words)), READABLE);
+    row("__clspv_vloada_half", SINGLES.at(&[words * 2]), T, &[SIZE, source], Load(Layout::AlignedHalf))
+}
+
 const fn copy(name: &str, to: Spaces, from: Spaces, strided: bool) -> Row {
     let (to, from) = (pointer(TO_T, to), const_pointer(TO_T, from));
     let params: &[Pattern] = if strided { &[to, from, SIZE, SIZE, EVENT] } else { &[to, from, SIZE, EVENT] };
@@ -62,6 +68,8 @@ pub const VECTOR_DATA: &[Row] = &[
     row("vloada_half", SINGLES, T, &[SIZE, const_pointer(TO_HALF, READABLE)], Load(Layout::AlignedHalf)),
     row("vstore_half", WIDE_FLOATS, VOID, &[T, SIZE, pointer(TO_HALF, WRITABLE)], Store(Layout::Half)),
     row("vstorea_half", WIDE_FLOATS, VOID, &[T, SIZE, pointer(TO_HALF, WRITABLE)], Store(Layout::AlignedHalf)),
+    load_halves_from_words(1),
+    load_halves_from_words(2),
 ];
 
 #[rustfmt::skip]

@@ -299,10 +299,11 @@ fn printf_writes_each_kind_of_argument() {
             printf("%d %c %lx %.2f %s %s\n", -n, 'a' + n, 0x123456789abL * n, n / 4.0f, "fixed" + 1, n ? "yes" : "no");
             printf("%v3hhd %v2hu %v3hlf %v2ld\n", (char3)(-1, n, 3), (ushort2)(65535, n), (float3)n, (long2)(-1, n));
             printf("%d\n", printf("%g ", (half)n, "ignored"));
+            printf("[%s] %d\n", n);
         }"#;
     let output = Workspace::new(&[("k.cl", source)]).succeed("run k.cl --global 1 1 -w");
     assert_eq!(
         String::from_utf8(output).unwrap(),
-        "plain 100%\n-1 b 123456789ab 0.25 ixed yes\n-1,1,3 65535,1 1.000000,1.000000,1.000000 -1,1\n1 0\n"
+        "plain 100%\n-1 b 123456789ab 0.25 ixed yes\n-1,1,3 65535,1 1.000000,1.000000,1.000000 -1,1\n1 0\n[] 0\n"
     );
 }

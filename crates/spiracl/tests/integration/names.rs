@@ -83,7 +83,8 @@ fn spir64_names_round_trip_and_match_the_catalogue() {
     assert_eq!(
         names.join(" "),
         "arm_dot arm_dot_acc arm_dot_acc_sat vloada_half vstorea_half vstorea_half_rte vstorea_half_rtz \
-         vstorea_half_rtp vstorea_half_rtn to_global to_local to_private printf"
+         vstorea_half_rtp vstorea_half_rtn __clspv_vloada_half2 __clspv_vloada_half4 to_global to_local \
+         to_private printf"
     );
 }
 
