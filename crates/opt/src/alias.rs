@@ -9,7 +9,7 @@ use spiracl_ir::{CastOp, ConstantKind, Function, Op, Space, Value};
 const MAX_STEPS: usize = 8;
 
 /// The pointer that `pointer` was computed from.
-fn root(function: &Function, mut pointer: Value) -> Value {
+pub(crate) fn root(function: &Function, mut pointer: Value) -> Value {
     for _ in 0..MAX_STEPS {
         match function.definition(pointer) {
             Some((Op::PtrAdd { .. } | Op::Cast(CastOp::SpaceCast), &[base, ..])) => pointer = base,

@@ -7,6 +7,7 @@
 //! `Continue` leaves. If the loop could still go on, the loop itself follows: the count is only a guess,
 //! and no guess makes the result wrong.
 
+use crate::alias;
 use crate::forward::{constant_target, load_constant};
 use crate::split::MAX_SIZE;
 use smallvec::SmallVec;
@@ -244,7 +245,7 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
     // For a pointer into a small variable, the variable. That of the variable is cleared if it must stay.
     let mut variable = vec![Value::NONE; count];
     let mut indices = Vec::new();
-    let mut wanted = Values::new();
+    let mut requested = Values::new();
     let mut next_loop = 0;
     for (at, inst) in function.iter() {
         let operands = function.operands(inst);
@@ -260,13 +261,8 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
                 continue;
             }
             Op::Load(access) if !access.volatile => {
-                let mut base = operands[0];
-                while let Some((Op::PtrAdd { .. }, &[from, _])) =
-                    function.definition(base).filter(|_| settled(base))
-                {
-                    base = from;
-                }
-                is_settled[at.index()] = constant_target(module, function, base).is_some();
+                let table = constant_target(module, function, alias::root(function, operands[0]));
+                is_settled[at.index()] = settled(operands[0]) && table.is_some();
                 continue;
             }
             Op::Store(access) if !access.volatile => escaping = &operands[1..],
@@ -284,7 +280,7 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
                         .iter_mut()
                         .zip(counters)
                         .for_each(|(flag, now)| *flag = now.is_some());
-                    wanted.extend((unroll != Unroll::Unspecified).then_some(at));
+                    requested.extend((unroll != Unroll::Unspecified).then_some(at));
                 }
             }
             Op::Unary(_)
@@ -305,12 +301,8 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
             }
         }
     }
-    let requested = wanted.clone();
-    wanted.clear();
-    wanted.extend(
-        indices.iter().filter(|(var, _)| variable[var.index()] != Value::NONE).map(|&(_, index)| index),
-    );
-    want_loops_behind(function, loops, wanted, is_settled);
+    let freeing = indices.iter().filter(|(var, _)| variable[var.index()] != Value::NONE);
+    want_loops_behind(function, loops, freeing.map(|&(_, index)| index).collect(), is_settled);
     for it in loops {
         it.is_wanted |= requested.binary_search(&it.label).is_ok();
     }

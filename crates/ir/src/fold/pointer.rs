@@ -31,6 +31,9 @@ pub(super) fn add(builder: &mut Builder, pointer: Value, index: Value, stride: u
 }
 
 pub(super) fn cast(builder: &mut Builder, op: CastOp, to: Type, value: Value) -> Option<Value> {
+    if builder.ty(value) == to {
+        return Some(value);
+    }
     if op == CastOp::SpaceCast {
         let source = before_generic(builder, value)?;
         return Some(if builder.ty(source) == to { source } else { builder.zero(to) });

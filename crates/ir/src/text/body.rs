@@ -1,4 +1,5 @@
-//! Reads the instructions of a function. A value may have any name after its `%`.
+//! Reads the instructions of a function. A value may have any name after its `%`, and a
+//! later value may take the name again.
 
 use super::words::{Parsed, Words, named, number, parse_type};
 use crate::fold::float_bits;
@@ -19,12 +20,11 @@ pub(super) struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn instruction(&mut self, function: &mut Function, words: &mut Words<'a>) -> Parsed<()> {
         let at = Value::inst(function.insts.len());
-        let mut ty = Type::VOID;
+        let (mut name, mut ty) = (None, Type::VOID);
         if words.peek().is_some_and(|word| word.starts_with('%')) {
             let word = words.word()?;
-            let (name, type_name) = word.split_once(':').unwrap_or((word, "void"));
-            ty = parse_type(type_name)?;
-            self.names.insert(name, at);
+            let (own_name, type_name) = word.split_once(':').unwrap_or((word, "void"));
+            (name, ty) = (Some(own_name), parse_type(type_name)?);
             words.expect("=")?;
         }
         let op = self.operation(words, function.insts.last().map(|inst| inst.op))?;
@@ -34,6 +34,7 @@ impl<'a> Body<'a> {
             let operand = self.operand(function, words.word()?)?;
             function.operands.push(operand);
         }
+        self.names.extend(name.map(|name| (name, at)));
         let operand_count = function.operands.len() as u32 - first_operand;
         function.insts.push(Inst {
             op,

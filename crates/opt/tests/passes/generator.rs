@@ -277,9 +277,30 @@ impl Generator {
                 10 => self.call(),
                 11..14 if self.shape.gotos => self.goto(),
                 11 => self.variable(),
-                12 | 13 => {}
+                12 => self.pointer_through_memory(),
+                13 => self.store_floats(),
                 _ => self.construct(depth - 1),
             }
+        }
+    }
+
+    /// Adds another name for the start of an object, by way of two temporaries.
+    fn pointer_through_memory(&mut self) {
+        let (pointer, space, whole) = self.pick(&self.pointers.clone());
+        let [first, second] = [(); 2].map(|()| self.define("private*", "Var 4 align 4"));
+        self.line(format!("Store align 4 {first} {pointer}\nCopy 4 align 4 {second} {first}"));
+        let loaded = self.define(space, format!("Load align 4 {second}"));
+        self.pointers.push((loaded, space, whole.or(Some(Type::I32))));
+    }
+
+    fn store_floats(&mut self) {
+        let (address, ty) = self.access();
+        let floats = [Type::F16, Type::F32, Type::F64].map(|float| float.with_lanes(ty.lanes));
+        if let Some(float) = floats.into_iter().find(|float| float.as_int() == ty) {
+            let bits = self.value(ty, 2);
+            let value = self.define(float, format!("Bitcast {bits}"));
+            let negated = self.define(float, format!("FNeg {value}"));
+            self.line(format!("Store align 1 {address} {negated}"));
         }
     }
 
