@@ -163,7 +163,8 @@ fn convert(bits: u64, from: Scalar, to: Scalar, saturating: bool, round: Round) 
     if to.is_float() {
         let (result, subnormal) = rounded(value, to, round);
         // A device may flush what it rounds itself.
-        return (!value.is_nan() && !(subnormal && round == Round::NearestTiesToEven)).then_some(result);
+        let may_flush = subnormal && round == Round::NearestTiesToEven;
+        return (!value.is_nan() && !may_flush).then_some(result);
     }
     let whole = if value.is_nan() { 0 } else { value.to_i128_r(128, round, &mut false).value };
     let defined = !from.is_float() || (!value.is_nan() && saturate(whole, to) == whole);
@@ -208,7 +209,7 @@ fn conversions_saturate_and_round_exactly() {
     }
 }
 
-/// The bits above `shift` of a product of two 64-bit numbers, which may be beyond `i128`.
+/// Wrapping loses nothing: the product of two 64-bit numbers has 128 bits.
 fn high_product(x: i128, y: i128, shift: u32) -> i128 {
     x.wrapping_mul(y) >> shift
 }
