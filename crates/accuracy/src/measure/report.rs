@@ -63,5 +63,8 @@ pub fn tables(functions: &[Function], measurements: &[Measurement]) -> String {
             relaxed += &format!("| `{}` | {} | {share} |\n", function.name, limit.description);
         }
     }
-    format!("{default}\nExact or correctly rounded throughout: {}.\n\n{relaxed}", exact.join(", "))
+    if !exact.is_empty() {
+        default += &format!("\nExact or correctly rounded throughout: {}.\n", exact.join(", "));
+    }
+    format!("{default}\n{relaxed}")
 }

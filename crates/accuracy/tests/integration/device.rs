@@ -54,7 +54,7 @@ fn unfused_runs_round_twice_while_fma_still_rounds_once() {
 fn familiar_exact_cases_are_exact() {
     let bench = Bench::open().unwrap();
     let counting = |range: std::ops::Range<i32>| range.map(f64::from);
-    let cases: [(&str, Vec<([f64; 3], f64)>); 6] = [
+    let cases: [(_, Vec<_>); 6] = [
         ("sqrt(x)", counting(1..4096).map(|k| ([k * k, 0.0, 0.0], k)).collect()),
         ("cbrt(x)", counting(1..256).map(|k| ([k * k * k, 0.0, 0.0], k)).collect()),
         ("log2(x)", (-126..128).map(|k| ([power_of_two(k), 0.0, 0.0], f64::from(k))).collect()),

@@ -30,13 +30,20 @@ gentype __exp_scaled(gentype x, int doublings) {
 // The result, or x if that is NaN.
 gentype __unless_nan(gentype x, gentype result) { return !__FINITE_MATH && isnan(x) ? x : result; }
 
+// Near zero OpenCL's relaxed limit is a little tighter than what Vulkan promises of the hardware.
+gentype __relaxed_exp(gentype r, gentype hardware) {
+    gentype near_zero = 1 + __reduced_expm1(r);
+    return fabs(r) < 0.3467f ? near_zero : hardware;
+}
+
 gentype __exp(gentype x) {
-    if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp((float)x);
+    if (__RELAXED_MATH && sizeof(gentype) == 4) return __relaxed_exp(x, native_exp((float)x));
     return __unless_nan(x, __exp_scaled(x, 0));
 }
 
 gentype __exp2(gentype x) {
-    if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp2((float)x);
+    if (__RELAXED_MATH && sizeof(gentype) == 4)
+        return __relaxed_exp(x * (gentype)__LN2, native_exp2((float)x));
     gentype a = clamp(x, -1.5f * __BIAS, 1.5f * __BIAS), shifted = __shifted(a, 1);
     gentype r = a - __unshifted(shifted);
     return __unless_nan(x, __reduced_exp(r * (gentype)__LN2, __shifted_integer(shifted)));
