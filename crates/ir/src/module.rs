@@ -17,6 +17,8 @@ pub struct Module {
     pub printf_formats: Vec<PrintfFormat>,
     /// The work-item builtins that the source calls, even where no kernel reaches. clspv's layout follows from them.
     pub named_builtins: Vec<&'static str>,
+    /// The literal samplers that the source passes to its own functions. clspv binds them even if nothing samples.
+    pub passed_samplers: Vec<u32>,
 }
 
 impl Module {
@@ -29,6 +31,7 @@ impl Module {
             raw_instructions: Vec::new(),
             printf_formats: Vec::new(),
             named_builtins: Vec::new(),
+            passed_samplers: Vec::new(),
         }
     }
 

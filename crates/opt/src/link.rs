@@ -53,6 +53,8 @@ pub fn merge(modules: Vec<Module>) -> Result<Module, Diagnostic> {
         if module.pointer_bits != linked.pointer_bits {
             return Err(Diagnostic::error(Loc::NONE, "cannot link modules with 32-bit and 64-bit pointers"));
         }
+        linked.named_builtins.append(&mut module.named_builtins);
+        linked.passed_samplers.append(&mut module.passed_samplers);
         let function_ids = functions.assign(&module.functions);
         let global_ids = globals.assign(&module.globals);
         let raw_ids: Vec<_> = module.raw_instructions.into_iter().map(|raw| linked.intern_raw(raw)).collect();

@@ -114,7 +114,7 @@ impl FromIterator<Extension> for Extensions {
 /// Which optional features an OpenCL C 3.0 program gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Features {
-    /// In the native profile, all. In the portable one, clspv's macros (images, `double` and `long`) and no
+    /// In the native profile, all. In the portable one, clspv's macros (images and `double`) and no
     /// generic address space, which would change what a program means; the other features work unannounced.
     #[default]
     ByProfile,
@@ -203,7 +203,7 @@ impl Options {
         let standard = self.language.standard;
         let everything = self.features() == Features::All;
         let announced = match extension {
-            Int64 => true,
+            Int64 if standard < Standard::Cl3_0 => true,
             Images | Fp64 => standard >= Standard::Cl2_0,
             KhrSubgroups => standard >= Standard::Cl2_0,
             KhrSubgroupExtendedTypes

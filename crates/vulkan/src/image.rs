@@ -16,7 +16,7 @@ use spiracl_source::Diagnostic;
 use spirv::{Capability, Op as Spirv};
 
 const CL_BGRA: i64 = 0x10b6;
-const NORMALIZED: u32 = 1;
+pub(crate) const NORMALIZED: u32 = 1;
 
 fn needs_normalised_sampler(image: Image) -> bool {
     image.kind == ImageKind::D3 || image.kind.is_array()

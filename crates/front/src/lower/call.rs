@@ -40,6 +40,11 @@ impl Lowerer<'_> {
         if !self.b.is_reachable() {
             return self.b.undefined(result);
         }
+        for &value in values.iter().filter(|&&value| self.b.ty(value).scalar == spiracl_ir::Scalar::Sampler) {
+            let (mask, passed) =
+                (self.b.bits(value).map(|bits| bits as u32), &mut self.module.passed_samplers);
+            passed.extend(mask.filter(|mask| !passed.contains(mask)));
+        }
         let op = self.callee(id, loc);
         self.b.emit(op, result, &values)
     }

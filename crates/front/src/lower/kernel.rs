@@ -68,8 +68,29 @@ impl<'a> Describer<'a> {
             (_, Written::Enum(name, meant)) if meant.is(ty) && name != Symbol::EMPTY => {
                 format!("enum {}", names.resolve(name))
             }
+            (Kind::Array(..), _) => self.array_name(ty, written),
             _ => types.show(ty.unqualified(), names),
         }
+    }
+
+    /// For a pointer to an array, hosts have always seen clang's spelling, which keeps the qualifiers.
+    fn array_name(&self, array: Type, written: Written) -> String {
+        let (mut element, mut lengths) = (array, String::new());
+        while let Kind::Array(inner, length) = self.source.types.kind(element) {
+            if matches!(written, Written::Typedef(_, meant) if meant.is(element)) {
+                break;
+            }
+            lengths += &length.map_or("[]".into(), |length| format!("[{length}]"));
+            element = inner;
+        }
+        let mut name = self.type_name(element, written);
+        if matches!(written, Written::Plainly) && name.starts_with('u') && element.is_integer() {
+            name.replace_range(..1, "unsigned ");
+        }
+        let qualifiers = [(CONST, "const "), (VOLATILE, "volatile ")];
+        let qualifiers =
+            qualifiers.map(|(qualifier, word)| if array.has(qualifier) { word } else { "" }).concat();
+        format!("{qualifiers}__{} {name}{lengths}", array.space().unwrap_or(Space::Private).name())
     }
 
     fn layout(&mut self, ty: Type) -> SourceType {

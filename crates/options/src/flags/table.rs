@@ -60,6 +60,10 @@ macro_rules! widths {
     };
 }
 
+fn print_all(invocation: &mut Invocation, on: bool) {
+    invocation.options.optimization.print_after.extend(on.then(|| "all".into()));
+}
+
 pub static GROUPS: [Group; 10] = [
     Group { title: "Input and output", steers_compiler: false, flags: FILES },
     Group { title: "Target", steers_compiler: true, flags: TARGET },
@@ -175,6 +179,8 @@ const CODE: &[Flag] = &[
         i.options.optimization.print_after.extend(list(text).map(String::from));
         Ok(())
     }),
+    switch("print-after-all", "The same as `-print-after=all`.", print_all),
+    switch("print-before-all", "Likewise, since each pass follows another.", print_all),
 ];
 
 #[rustfmt::skip]
@@ -280,6 +286,9 @@ const ACCEPTED: &[Flag] = &[
     accepted("hack-block-order", "Blocks are always in structured order."),
     accepted("show-ids", "`-S` shows the ids."),
     value("memmove-alloca-limit", "BYTES", "It tunes a pass that spiracl lacks.", |_, text| number(text).map(drop)),
+    accepted("enable-pre", "Likewise."),
+    accepted("enable-scalar-pre", "Likewise."),
+    accepted("enable-load-pre", "Likewise."),
     accepted("cl-strict-aliasing", "Any type may alias any other."),
     accepted("cl-no-subgroup-ifp", "Subgroups are never promised independent progress."),
     accepted("create-library", "It belongs to `clLinkProgram`."),

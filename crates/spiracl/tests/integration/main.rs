@@ -3,6 +3,7 @@
 mod builtin_values;
 mod command;
 mod every_builtin;
+mod interface;
 mod launches;
 mod library;
 mod names;

@@ -2,14 +2,15 @@
 //!
 //! Sets go to the literal samplers, the arguments, the constants, `printf` and the program-scope
 //! variables, in that order and only where there is something to put in them. An argument that its
-//! kernel does not use gets nothing. Kernels give the same binding to arguments at the same position.
+//! kernel does not use gets nothing. Kernels give the same binding to arguments at the same position,
+//! and numbers are handed out as the kernels are met, in the order of [`visiting_order`].
 
 use super::data::{DataLayout, Placement};
 use crate::bound::{ArgumentId, Block, Bound, Spec};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{ArgumentKind, Kernel, Module, Space};
 use spiracl_options::Options;
-use spiracl_reflection::{Binding, LiteralSampler, SpecConstants};
+use spiracl_reflection::{Binding, LiteralSampler, SamplerMask, SpecConstants};
 
 #[derive(Default)]
 pub(crate) struct Bindings {
@@ -30,19 +31,28 @@ impl Bindings {
         layout: &DataLayout,
         bound: &[Bound],
         is_used: &dyn Fn(ArgumentId) -> bool,
+        accessed_size: &dyn Fn(ArgumentId) -> u32,
     ) -> Bindings {
         let mut bindings = Bindings::default();
         let masks = bound.iter().filter_map(|bound| match bound {
             Bound::LiteralSampler(mask) => Some(*mask),
             _ => None,
         });
+        let mut masks: Vec<SamplerMask> = masks.collect();
+        for &passed in &module.passed_samplers {
+            // Sampling a 3D image binds the normalised form of a sampler in its place.
+            let forms = [passed, passed | crate::image::NORMALIZED].map(SamplerMask);
+            if !masks.iter().any(|mask| forms.contains(mask)) {
+                masks.push(SamplerMask(passed));
+            }
+        }
         let samplers = (0..)
             .zip(masks)
             .map(|(binding, mask)| LiteralSampler { binding: Binding { set: 0, binding }, mask });
         bindings.literal_samplers = samplers.collect();
         bindings.set_count = u32::from(!bindings.literal_samplers.is_empty());
         bindings.number_arguments(module, options, layout, is_used);
-        let next_spec_id = bindings.number_lengths(module, is_used);
+        let next_spec_id = bindings.number_lengths(module, layout, is_used, accessed_size);
         bindings.number_facts(layout, bound, next_spec_id);
         bindings
     }
@@ -62,7 +72,7 @@ impl Bindings {
     ) {
         let mut set = None;
         let mut by_position: FxHashMap<usize, u32> = FxHashMap::default();
-        for (index, kernel) in module.kernels.iter().enumerate() {
+        for (index, kernel) in visiting_order(module, layout) {
             if options.interface.distinct_kernel_descriptor_sets {
                 set = Some(self.new_set().set);
                 by_position.clear();
@@ -89,10 +99,16 @@ impl Bindings {
     }
 
     /// Kernels share a constant between arrays of the same type. Gives the next free id.
-    fn number_lengths(&mut self, module: &Module, is_used: &dyn Fn(ArgumentId) -> bool) -> u32 {
+    fn number_lengths(
+        &mut self,
+        module: &Module,
+        layout: &DataLayout,
+        is_used: &dyn Fn(ArgumentId) -> bool,
+        accessed_size: &dyn Fn(ArgumentId) -> u32,
+    ) -> u32 {
         const FIRST_ID: u32 = 3;
         let mut types: Vec<(u32, &str)> = Vec::new();
-        for (index, kernel) in module.kernels.iter().enumerate() {
+        for (index, kernel) in visiting_order(module, layout) {
             let mut taken = Vec::new();
             for (ordinal, argument) in kernel.arguments.iter().enumerate() {
                 let id = ArgumentId { kernel: index, ordinal };
@@ -100,7 +116,9 @@ impl Bindings {
                 if !is_used(id) {
                     continue;
                 }
-                let size = pointee.as_ref().map_or(1, |ty| ty.size(module.pointer_bits).max(1));
+                // clspv counts a `void *` or a `char *` in the type that it is cast to.
+                let declared = pointee.as_ref().map(|ty| ty.size(module.pointer_bits));
+                let size = declared.filter(|&size| size > 1).unwrap_or_else(|| accessed_size(id));
                 let ty = (size, argument.type_name.trim_start_matches('u'));
                 let slot = (0..types.len())
                     .find(|slot| types[*slot] == ty && !taken.contains(slot))
@@ -124,6 +142,18 @@ impl Bindings {
         }
         constants.work_dim = bound.contains(&Bound::Spec(Spec::WorkDim)).then_some(next);
     }
+}
+
+/// The order in which clspv's passes leave the kernels: each that takes a wide vector moves to the front, and
+/// then each that takes an image moves to the back.
+fn visiting_order<'a>(module: &'a Module, layout: &DataLayout) -> Vec<(usize, &'a Kernel)> {
+    let mut kernels: Vec<_> = module.kernels.iter().enumerate().collect();
+    kernels.sort_by_cached_key(|&(index, kernel)| {
+        let has_image =
+            kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Image(_)));
+        (has_image, if layout.kernels[index].has_wide_vector { -1 - index as isize } else { index as isize })
+    });
+    kernels
 }
 
 fn is_local(kernel: &Kernel, ordinal: usize) -> bool {

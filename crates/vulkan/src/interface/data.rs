@@ -39,6 +39,8 @@ pub(crate) struct KernelData {
     pub arguments: Vec<Option<ArgumentData>>,
     pub properties: Vec<(Property, usize)>,
     pub placement: Placement,
+    /// Some argument holds a vector of 8 or 16 lanes.
+    pub has_wide_vector: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -185,7 +187,8 @@ impl DataLayout {
             };
             Some(ArgumentData { block, span })
         });
-        Ok(KernelData { arguments: arguments.collect(), properties, placement })
+        let has_wide_vector = fields.any(&|ty, _| matches!(ty, SourceType::Plain { ty, .. } if ty.lanes > 4));
+        Ok(KernelData { arguments: arguments.collect(), properties, placement, has_wide_vector })
     }
 }
 

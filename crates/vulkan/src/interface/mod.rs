@@ -65,7 +65,9 @@ impl Interface {
         memory: &Lowered,
     ) -> Interface {
         let is_used = |id| is_used(options, layout, &entries, memory, id);
-        let bindings = Bindings::assign(module, options, layout, &entries.bound.entries, &is_used);
+        let accessed_size = |id| accessed_size(options, &entries, memory, id);
+        let bindings =
+            Bindings::assign(module, options, layout, &entries.bound.entries, &is_used, &accessed_size);
         let describer = Describer { options, layout, bindings: &bindings, is_used: &is_used };
         let kernels =
             module.kernels.iter().zip(&variables.reached).enumerate().map(|(index, (kernel, globals))| {
@@ -205,6 +207,15 @@ impl Interface {
     pub fn is_workgroup_variable(&self, object: ObjectId) -> bool {
         self.objects[object].storage == Storage::Workgroup && self.objects[object].size.is_some()
     }
+}
+
+/// The size of the elements through which a `local` argument is accessed, or 1 if those may be bytes.
+fn accessed_size(options: &Options, entries: &Entries, memory: &Lowered, id: ArgumentId) -> u32 {
+    let object = entries.arguments[id.kernel][id.ordinal].object;
+    let element = memory.arrays.iter().find(|array| Some(array.object) == object).map(|array| array.element);
+    // Without narrow integers, words stand in for them.
+    let is_exact = options.device.int8 && options.device.int16;
+    element.filter(|element| is_exact && element.lane_bits() > 8).map_or(1, |element| element.size(0))
 }
 
 /// For the first argument of a block of data, this is about the whole block.
