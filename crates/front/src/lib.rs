@@ -1,8 +1,8 @@
 //! The OpenCL C front end: from tokens to IR.
 //!
-//! One pass parses and checks a whole program, and leaves a typed tree in arenas. A second makes IR, but only for
-//! the functions and variables that kernels reach. The same two passes compile the builtin [`Library`], an item at
-//! a time, as calls name them.
+//! One pass parses and checks a whole program, and leaves a typed tree in arenas. A second makes IR, but only
+//! for the functions and variables that kernels reach. The same two passes compile the builtin [`Library`],
+//! an item at a time, as calls name them.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -35,9 +35,9 @@ use spiracl_preprocessor::{Preprocessor, Query};
 pub mod limits {
     use spiracl_source::{Diagnostic, Loc};
 
-    /// Brackets, statements, declarators and operands inside one another. A chain of binary operators, of `?:` or
-    /// of `else if` counts once, however long it is, and a struct or a compound literal counts four times.
-    /// Reaching this takes under 2 MiB of stack, even without optimisation.
+    /// Brackets, statements, declarators and operands inside one another. A chain of binary operators, of
+    /// `?:` or of `else if` counts once, however long it is, and a struct or a compound literal counts four
+    /// times. Reaching this takes under 2 MiB of stack, even without optimisation.
     pub const NESTING: u32 = 1024;
     /// Pointers, arrays and records inside one another.
     pub const TYPE_DEPTH: u32 = 256;
@@ -59,8 +59,8 @@ pub mod limits {
     }
 }
 
-/// Checks the program that `preprocessor` has been started on, and makes IR for what `roots` reach. Messages go to
-/// the preprocessor's diagnostics. There is a module unless they hold an error.
+/// Checks the program that `preprocessor` has been started on, and makes IR for what `roots` reach. Messages
+/// go to the preprocessor's diagnostics. There is a module unless they hold an error.
 pub fn compile(preprocessor: &mut Preprocessor, options: &Options, roots: Roots) -> Option<Module> {
     let mut parser =
         Parser::new(Input::Program(preprocessor), Dialect::of_program(options), options.pointer_bits());

@@ -1,9 +1,9 @@
 //! The builtin library, compiled an item at a time.
 //!
-//! The library is one program that is never read whole. When a name is first looked up, the parser sets aside what
-//! it was reading and reads the items of that name at file scope: all of a table, an enum or a typedef, but only
-//! the head of a function, whose body waits until IR is wanted for it. A template's head is read once for each
-//! type that a call gives it.
+//! The library is one program that is never read whole. When a name is first looked up, the parser sets aside
+//! what it was reading and reads the items of that name at file scope: all of a table, an enum or a typedef,
+//! but only the head of a function, whose body waits until IR is wanted for it. A template's head is read
+//! once for each type that a call gives it.
 
 use crate::dialect::Dialect;
 use crate::lower::{Linker, Source};

@@ -1,5 +1,5 @@
-//! The names that OpenCL C declares, decoded from their spelling when a program first uses them, and what to say
-//! of a name that nothing declares.
+//! The names that OpenCL C declares, decoded from their spelling when a program first uses them, and what to
+//! say of a name that nothing declares.
 
 use crate::check::Special;
 use crate::parse::{Parser, Reported};

@@ -1,8 +1,8 @@
 //! What names mean.
 //!
-//! A table indexed by symbol holds each name's innermost meaning, and a log of what declarations hid restores it
-//! when a scope ends. Nothing is declared in advance: the first time that a name with no declaration is looked up,
-//! `predeclared` decodes it, and the answer stays in the table.
+//! A table indexed by symbol holds each name's innermost meaning, and a log of what declarations hid restores
+//! it when a scope ends. Nothing is declared in advance: the first time that a name with no declaration is
+//! looked up, `predeclared` decodes it, and the answer stays in the table.
 
 use crate::check::Special;
 use crate::library::Generic;

@@ -1,7 +1,7 @@
 //! The checked program: typed expressions, statements, variables and functions, in arenas.
 //!
-//! Every conversion is a node, scalar constants are already folded, and a node's children come before it. Reading
-//! an lvalue is not a node: it is what happens to one that stands where a value is due.
+//! Every conversion is a node, scalar constants are already folded, and a node's children come before it.
+//! Reading an lvalue is not a node: it is what happens to one that stands where a value is due.
 
 use crate::types::Type;
 use spiracl_builtins::{Effects, Family, Overload};
@@ -194,7 +194,8 @@ pub enum ExprKind {
     Otherwise(ExprId, ExprId),
     Comma(ExprId, ExprId),
     Assign(ExprId, ExprId),
-    /// A compound assignment, increment or decrement. It computes in the type of `value`, unless on a pointer.
+    /// A compound assignment, increment or decrement. It computes in the type of `value`, unless on a
+    /// pointer.
     Update {
         op: BinaryOp,
         target: ExprId,
@@ -299,7 +300,8 @@ pub enum Stmt {
         tests_first: bool,
         unroll: Unroll,
     },
-    /// The body is a compound statement. `plain` says that it holds no label, and no case but as its own items.
+    /// The body is a compound statement. `plain` says that it holds no label, and no case but as its own
+    /// items.
     Switch {
         selector: ExprId,
         body: StmtId,
@@ -364,9 +366,11 @@ pub enum Storage {
 pub struct Data {
     /// The first bytes. The rest are zero.
     pub bytes: Vec<u8>,
-    /// Offsets that hold pointers, in order, each with a variable and an offset from it.
-    pub pointers: Vec<(u32, VariableId, i64)>,
+    pub pointers: Pointers,
 }
+
+/// Offsets that hold pointers, in order, each with a variable and an offset from it.
+pub type Pointers = Vec<(u32, VariableId, i64)>;
 
 #[derive(Debug)]
 pub struct Function {

@@ -1,5 +1,5 @@
-//! The meaning of expressions. Each method takes checked operands, applies OpenCL C's rules as clang does, and
-//! adds the node for the result, or folds it if its operands are scalar constants.
+//! The meaning of expressions. Each method takes checked operands, applies OpenCL C's rules as clang does,
+//! and adds the node for the result, or folds it if its operands are scalar constants.
 
 mod access;
 mod call;

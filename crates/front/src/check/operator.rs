@@ -14,7 +14,8 @@ fn is_numeric(ty: Type) -> bool {
     ty.number().is_some() || ty.is(Type::BOOL)
 }
 
-/// The type to which two numbers or vectors convert. A scalar joins a vector only if it loses nothing by its type.
+/// The type to which two numbers or vectors convert. A scalar joins a vector only if it loses nothing by its
+/// type.
 #[inline]
 fn common_type(a: Type, b: Type) -> Option<Type> {
     if !is_numeric(a) || !is_numeric(b) {
@@ -131,14 +132,11 @@ impl Parser<'_, '_> {
     ) -> ExprId {
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         let gives_truth = op.is_comparison() || op.is_logical();
-        if let Some(b) = self.tree.constant(right) {
-            if let Some(bits) = self.tree.constant(left).and_then(|a| scalar::binary(op, ty, a, b)) {
-                self.forget(right);
-                return self.become_constant(left, bits, if gives_truth { Type::INT } else { ty });
-            }
-            if b == 0 && matches!(op, BinaryOp::Div | BinaryOp::Rem) && ty.is_integer() {
-                self.warn(loc, "division by zero gives an undefined value");
-            }
+        if let (Some(a), Some(b)) = (self.tree.constant(left), self.tree.constant(right))
+            && let Some(bits) = scalar::binary(op, ty, a, b)
+        {
+            self.forget(right);
+            return self.become_constant(left, bits, if gives_truth { Type::INT } else { ty });
         }
         if !gives_truth {
             let kind = if self.may_contract(op, ty) { ExprKind::Contract } else { ExprKind::Binary };

@@ -1,7 +1,7 @@
 //! Chooses among a name's overloads, as clang does for `overloadable`.
 //!
-//! Each candidate gets a cost for each argument. The winner is no dearer than any other in every argument, and
-//! cheaper in one. The candidates are the program's functions of that name, and the few builtins that the
+//! Each candidate gets a cost for each argument. The winner is no dearer than any other in every argument,
+//! and cheaper in one. The candidates are the program's functions of that name, and the few builtins that the
 //! catalogue offers for these arguments.
 
 use super::convert::{PointerFit, promoted};
@@ -109,7 +109,8 @@ impl Parser<'_, '_> {
         self.add_viable(functions.into_iter().map(Callee::Function), arguments, &mut candidates, loc)?;
         self.add_viable(offered.into_iter().map(Callee::Builtin), arguments, &mut candidates, loc)?;
         if candidates.is_empty() {
-            // The catalogue goes by what pointers point to, but a pointer to another type only draws a warning.
+            // The catalogue goes by what pointers point to, but a pointer to another type only draws a
+            // warning.
             let all = family.map(Family::overloads).unwrap_or_default();
             self.add_viable(all.into_iter().map(Callee::Builtin), arguments, &mut candidates, loc)?;
         }

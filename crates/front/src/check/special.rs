@@ -3,6 +3,7 @@
 use super::Use;
 use crate::constant::{Evaluator, scalar};
 use crate::parse::{Parser, Result};
+use crate::predeclared::extension_of;
 use crate::scope::Entity;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Intrinsic, UnaryOp};
 use crate::types::Type;
@@ -212,8 +213,7 @@ impl Parser<'_, '_> {
         loc: Loc,
     ) -> Result<ExprId> {
         let float = |parser: &mut Self, scalar, value| {
-            let has_type =
-                crate::predeclared::extension_of(scalar).is_none_or(|needed| parser.dialect.has(needed));
+            let has_type = extension_of(scalar).is_none_or(|needed| parser.dialect.has(needed));
             let ty = if has_type { Type::scalar(scalar) } else { Type::FLOAT };
             Ok(parser.constant(scalar::from_f64(ty, value), ty, loc))
         };

@@ -169,7 +169,7 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Address(place) => return self.address(place).map(Some),
             ExprKind::Convert(operand) => {
-                return Ok(self.value(operand).map(|known| self.convert(known, type_of(operand), ty))?);
+                return self.value(operand).map(|known| self.convert(known, type_of(operand), ty));
             }
             ExprKind::Offset(op, pointer, index) => {
                 let step = self.scaled(index, self.types.pointee(ty).unwrap_or(Type::CHAR))?;

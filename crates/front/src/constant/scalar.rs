@@ -1,7 +1,7 @@
 //! C's arithmetic on one lane.
 //!
-//! An integer is kept in 64 bits, extended as its sign says. A float is kept as its own bits. Arithmetic on `half`
-//! and `float` goes through `f64`, which is wide enough that the second rounding changes nothing.
+//! An integer is kept in 64 bits, extended as its sign says. A float is kept as its own bits. Arithmetic on
+//! `half` and `float` goes through `f64`, which is wide enough that the second rounding changes nothing.
 
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::Type;

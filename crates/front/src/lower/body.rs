@@ -1,8 +1,8 @@
 //! The state of lowering one function, and where its variables live.
 //!
-//! A scalar or vector that is initialised once and never changes is simply its value. A large aggregate that is
-//! constant and only read is a table in constant memory. Every other variable is an `Op::Var`, made where its
-//! compound statement begins or, in a function with gotos, where the function does.
+//! A scalar or vector that is initialised once and never changes is simply its value. A large aggregate that
+//! is constant and only read is a table in constant memory. Every other variable is an `Op::Var`, made where
+//! its compound statement begins or, in a function with gotos, where the function does.
 
 use super::place::Place;
 use super::{Linker, Source, ir_space};
@@ -180,7 +180,8 @@ impl Lowerer<'_> {
         Place { pointer, access: Access::aligned(align).with_volatile(ty.has(VOLATILE)) }
     }
 
-    /// Runs `lower` one level deeper. The parser bounds most nesting, but not that of a chain of postfix operators.
+    /// Runs `lower` one level deeper. The parser bounds most nesting, but not that of a chain of postfix
+    /// operators.
     #[inline]
     pub fn nested<T>(&mut self, id: ExprId, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth > limits::NESTING {

@@ -1,8 +1,8 @@
 //! Expressions as values.
 //!
-//! A chain such as `a + b + c + ...` leans left, so `value` walks down its left operands in a loop, and applies the
-//! waiting operators on the way back. `&&`, `||` and `?:` do without branches where their operands are cheap and
-//! safe to evaluate anyway.
+//! A chain such as `a + b + c + ...` leans left, so `value` walks down its left operands in a loop, and
+//! applies the waiting operators on the way back. `&&`, `||` and `?:` do without branches where their
+//! operands are cheap and safe to evaluate anyway.
 
 use super::body::{Local, Lowerer};
 use super::place::Place;
@@ -128,9 +128,11 @@ impl Lowerer<'_> {
         match kind {
             ExprKind::Constant(_) if ty.is(Type::VOID) => Value::NONE,
             ExprKind::Constant(bits) => self.b.splat_bits(self.ir_type(ty), bits),
-            ExprKind::Variable(variable) => match self.local(variable) {
-                Some(Local::Value(value)) => value,
-                Some(Local::Unset) => self.b.undefined(self.ir_type(ty)),
+            ExprKind::Variable(variable) => match (self.tree[variable].constant, self.local(variable)) {
+                // Its definition came after this use.
+                (Some(bits), _) => self.b.splat_bits(self.ir_type(ty), bits),
+                (_, Some(Local::Value(value))) => value,
+                (_, Some(Local::Unset)) => self.b.undefined(self.ir_type(ty)),
                 _ => self.read(id),
             },
             ExprKind::Literal(_) | ExprKind::Deref(..) | ExprKind::Member(..) | ExprKind::Index(..) => {

@@ -2,6 +2,7 @@
 
 use super::body::Lowerer;
 use super::place::Place;
+use crate::limits;
 use crate::tree::{BinaryOp, ExprId, Intrinsic, List};
 use crate::types::Type;
 use spiracl_ir::{self as ir, Access, Compare, Op, Unroll, Value, Values};
@@ -66,7 +67,7 @@ impl Lowerer<'_> {
     }
 
     fn known_size(&self, size: Value) -> Option<u32> {
-        self.b.bits(size).filter(|&size| size <= crate::limits::OBJECT_SIZE).map(|size| size as u32)
+        self.b.bits(size).filter(|&size| size <= limits::OBJECT_SIZE).map(|size| size as u32)
     }
 
     fn copy_memory(&mut self, to: Place, from: Place, size: Value, overlapping: bool) {

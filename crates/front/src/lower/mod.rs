@@ -1,7 +1,8 @@
 //! Makes IR for the functions and variables that the roots reach.
 //!
-//! The [`Linker`] gives each function a declaration in the module when it is first called, and defines it later
-//! from a work list, so nothing recurses over the call graph. `body` and its neighbours lower one function.
+//! The [`Linker`] gives each function a declaration in the module when it is first called, and defines it
+//! later from a work list, so nothing recurses over the call graph. `body` and its neighbours lower one
+//! function.
 
 mod body;
 mod call;
@@ -14,7 +15,7 @@ mod statement;
 mod switch;
 
 use crate::parse::Parser;
-use crate::tree::{Callee, Data, Definition, FunctionId, Id, Storage, Tree, VariableId};
+use crate::tree::{Callee, Data, Definition, FunctionId, Id, Pointers, Storage, Tree, VariableId};
 use crate::types::{Kind, Type, Types};
 use spiracl_builtins::{Access, Scalar, Space};
 use spiracl_ir::{self as ir, GlobalKind, Linkage, MathFlags, Module, Relocation};
@@ -95,7 +96,7 @@ pub struct Linker {
     /// Functions that are declared and not yet defined.
     pending: Vec<FunctionId>,
     /// Globals whose initialisers still name variables.
-    unrelocated: Vec<(ir::GlobalId, Vec<(u32, VariableId, i64)>)>,
+    unrelocated: Vec<(ir::GlobalId, Pointers)>,
     /// Each caller, callee and place of a call.
     calls: Vec<(FunctionId, FunctionId, Loc)>,
     pub errors: Vec<Diagnostic>,

@@ -1,8 +1,8 @@
 //! Statements, as constructs.
 //!
 //! In a function whose gotos are all structured, each label ends a block that opens before the statement that
-//! holds its first `goto`, or earlier if blocks would otherwise cross. In any other function, every `goto` and
-//! label is left to the structuriser.
+//! holds its first `goto`, or earlier if blocks would otherwise cross. In any other function, every `goto`
+//! and label is left to the structuriser.
 
 use super::body::Lowerer;
 use super::expression::NESTED_ARMS;

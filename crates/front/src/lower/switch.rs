@@ -1,12 +1,12 @@
 //! `switch`.
 //!
-//! The IR's arms never fall through, so the parts of a switch that may fall into one another are joined in one
-//! arm. There each part runs if the selector chose it or an earlier part, which needs neither copies nor nesting.
-//! A switch with a label inside it, in a function with gotos, becomes a jump to each case instead.
+//! The IR's arms never fall through, so the parts of a switch that may fall into one another are joined in
+//! one arm. There each part runs if the selector chose it or an earlier part, which needs neither copies nor
+//! nesting. A switch with a label inside it, in a function with gotos, becomes a jump to each case instead.
 
 use super::body::Lowerer;
 use crate::tree::{ExprId, Label, LabelId, List, Stmt, StmtId};
-use spiracl_ir::{BinaryOp, Compare, Value, Values};
+use spiracl_ir::{BinaryOp, Compare, UnaryOp, Value, Values};
 
 /// Cases that follow one another, and the statements from there to the next case.
 struct Part<'a> {
@@ -116,7 +116,7 @@ impl Lowerer<'_> {
             |part: &Part, _: &Part| self.may_complete(self.last_statement(part.items.iter().copied()));
         let mut arms: Vec<&[Part]> = parts.chunk_by(falls).collect();
         let has_default = |arm: &[Part]| arm.iter().any(|part| part.is_default);
-        arms.sort_by_key(|arm| has_default(arm));
+        arms.sort_by_cached_key(|arm| has_default(arm));
         self.break_to = self.b.begin_switch(selector);
         for arm in arms {
             let constants: Values = arm.iter().flat_map(|part| part.constants.iter().copied()).collect();
@@ -131,9 +131,10 @@ impl Lowerer<'_> {
         let mut entered = None;
         for (position, part) in earlier.iter().enumerate() {
             entered = if part.is_default {
-                // The selector chose this arm, so it chose this part or an earlier one unless it chose a later one.
+                // The selector chose this arm, so it chose this part or an earlier one unless it chose a
+                // later one.
                 let later = arm[position + 1..].iter().flat_map(|later| &later.constants);
-                self.matches(selector, later, None).map(|later| self.b.unary(spiracl_ir::UnaryOp::Not, later))
+                self.matches(selector, later, None).map(|later| self.b.unary(UnaryOp::Not, later))
             } else {
                 self.matches(selector, &part.constants, entered)
             };

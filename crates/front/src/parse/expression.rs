@@ -4,7 +4,7 @@ use super::{Parser, Result};
 use crate::constant::{Evaluator, NotConstant, scalar};
 use crate::scope::Entity;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Storage, Variable};
-use crate::types::{Kind, Type};
+use crate::types::{Field, Kind, Type};
 use smallvec::SmallVec;
 use spiracl_builtins::Space;
 use spiracl_ir::Linkage;
@@ -284,9 +284,8 @@ impl Parser<'_, '_> {
             ExprKind::Variable(id) => self.tree[id].align,
             ExprKind::Member(record, offset) => {
                 let fields = self.types.as_record(self.tree[record].ty).map(|id| self.types.named_fields(id));
-                let is_it = |(_, field): &(u32, crate::types::Field)| {
-                    field.offset == offset && field.ty.is(self.tree[operand].ty)
-                };
+                let is_it =
+                    |(_, field): &(u32, Field)| field.offset == offset && field.ty.is(self.tree[operand].ty);
                 fields.into_iter().flatten().find(is_it).map_or(natural, |(_, field)| field.align)
             }
             _ => natural,

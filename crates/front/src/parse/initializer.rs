@@ -1,8 +1,8 @@
 //! Initialisers.
 //!
 //! However its braces nest, an initialiser becomes one flat list of offsets and values. Within one pair of
-//! braces, a stack of cursors names the next subobject: a designator rebuilds it, and a value that does not fit an
-//! aggregate deepens it.
+//! braces, a stack of cursors names the next subobject: a designator rebuilds it, and a value that does not
+//! fit an aggregate deepens it.
 
 use super::{Parser, Result};
 use crate::check::Use;
@@ -152,8 +152,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// An aggregate's list in braces. `filled` is the end of what has been given values so far. Gives one more
-    /// than the greatest position that the list reached.
+    /// An aggregate's list in braces. `filled` is the end of what has been given values so far. Gives one
+    /// more than the greatest position that the list reached.
     fn braced(&mut self, whole: Part, filled: &mut u32) -> Result<u32> {
         let loc = self.advance().loc;
         if whole.offset < *filled {
@@ -183,19 +183,20 @@ impl Parser<'_, '_> {
         Ok(length)
     }
 
-    /// One item of a list, for the subobject at `path`. Gives a length if it is a string that fills the whole.
+    /// One item of a list, for the subobject at `path`. Gives a length if it is a string that fills the
+    /// whole.
     fn element(&mut self, path: &mut Path, filled: &mut u32) -> Result<Option<u32>> {
         let loc = self.token.loc;
         let Some(mut part) = path.last().and_then(|&cursor| self.part_at(cursor)) else {
             if std::mem::replace(&mut path[0].position, u32::MAX - 1) != u32::MAX - 1 {
                 self.warn(loc, "excess elements in the initializer are ignored");
             }
-            return if self.at(TokenKind::LBrace) {
-                Ok(self.skip_group())
+            if self.at(TokenKind::LBrace) {
+                self.skip_group();
             } else {
-                self.assignment().map(drop)
+                self.assignment()?;
             }
-            .map(|()| Some(0));
+            return Ok(Some(0));
         };
         if !self.at(TokenKind::LBrace) {
             let value = self.assignment()?;
@@ -297,7 +298,8 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// Copies the entries from `start` on, which are for the last element of each range, to the other elements.
+    /// Copies the entries from `start` on, which are for the last element of each range, to the other
+    /// elements.
     #[inline(never)]
     fn repeat(&mut self, start: usize, repeats: &Repeats, loc: Loc) -> Result {
         for &(count, stride) in repeats {

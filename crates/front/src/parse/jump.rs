@@ -1,8 +1,8 @@
 //! Labels, `switch` and jumps, and whether they keep a function structured.
 //!
-//! A `goto` is structured if its label is a later item of an enclosing compound statement, with no `case` of that
-//! statement in between. A `case` is structured if it is an item of its switch's own body. Statements are numbered
-//! as they end, so "inside this open statement" is a comparison of numbers.
+//! A `goto` is structured if its label is a later item of an enclosing compound statement, with no `case` of
+//! that statement in between. A `case` is structured if it is an item of its switch's own body. Statements
+//! are numbered as they end, so "inside this open statement" is a comparison of numbers.
 
 use super::{Parser, Result};
 use crate::check::Use;

@@ -1,8 +1,10 @@
-//! A recursive-descent parser that checks as it goes: what it reads, it hands at once to the methods in `check`.
+//! A recursive-descent parser that checks as it goes: what it reads, it hands at once to the methods in
+//! `check`.
 //!
-//! An error is reported where it is found and then returned as [`Reported`], up to the nearest statement, member
-//! or declaration, which skips to its end and goes on. A name whose declaration failed is marked, so that its uses
-//! fail silently. Chains of operators, `?:` and `else if` are read in loops; all else that nests is counted.
+//! An error is reported where it is found and then returned as [`Reported`], up to the nearest statement,
+//! member or declaration, which skips to its end and goes on. A name whose declaration failed is marked, so
+//! that its uses fail silently. Chains of operators, `?:` and `else if` are read in loops; all else that
+//! nests is counted.
 
 mod attribute;
 mod declaration;
@@ -304,7 +306,8 @@ impl<'a, 'p> Parser<'a, 'p> {
         self.nested_by(1, parse)
     }
 
-    /// Runs `parse` on a part of a type or a compound literal, which takes several times the stack that other levels do.
+    /// Runs `parse` on a part of a type or a compound literal, which takes several times the stack that other
+    /// levels do.
     fn nested_heavily<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nested_by(limits::NESTING / limits::TYPE_DEPTH, parse)
     }

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use spiracl_ir::Unroll;
 use spiracl_preprocessor::{TokenKind, kw};
 
-/// Where a compound statement's items and variables begin on the parser's stacks, and the one that encloses it.
+/// Where a compound statement's items and variables begin on the parser's stacks, and the one that encloses
+/// it.
 pub struct Frame {
     statements: usize,
     locals: usize,

@@ -3,7 +3,7 @@
 use super::attribute::Attributes;
 use super::{Declarator, Parser, Result};
 use crate::constant::scalar;
-use crate::scope::{Entity, Tag};
+use crate::scope::Tag;
 use crate::types::{Field, Kind, RecordId, Type, Written};
 use spiracl_builtins::Scalar;
 use spiracl_preprocessor::{Symbol, Token, TokenKind, kw};
@@ -191,7 +191,8 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    /// Gives the enum's type: as in clang, unsigned unless a value is negative, and wider than `int` if it must be.
+    /// Gives the enum's type: as in clang, unsigned unless a value is negative, and wider than `int` if it
+    /// must be.
     fn enumerators(&mut self, fixed: Option<Type>, mut attributes: Attributes) -> Result<Type> {
         let fits = |ty: Type, value: i128| scalar::integer(ty, scalar::wrap(ty, value as u64)) == value;
         self.advance();
@@ -206,7 +207,7 @@ impl Parser<'_, '_> {
             let Some(ty) = choices.into_iter().find(|&ty| fits(ty, value)) else {
                 return self.fail(name.loc, format!("the value {value} is too large for the enum"));
             };
-            let entity: Entity = self.scopes.add_constant(ty, value as u64);
+            let entity = self.scopes.add_constant(ty, value as u64);
             self.declare(name.symbol, entity, name.loc)?;
             (least, greatest, value) = (value.min(least), value.max(greatest), value + 1);
             if !self.eat(TokenKind::Comma) || self.at(TokenKind::RBrace) {

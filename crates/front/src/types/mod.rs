@@ -1,9 +1,9 @@
 //! The types of OpenCL C.
 //!
 //! A [`Type`] is one word: a number that identifies the unqualified type, and bits for its qualifiers. The
-//! numbers of scalars, vectors, atomics and images are computed from their parts, so only the pointers, arrays,
-//! records and functions that a program spells take room in [`Types`]. An enum is its integer type. An array
-//! carries the qualifiers of its elements.
+//! numbers of scalars, vectors, atomics and images are computed from their parts, so only the pointers,
+//! arrays, records and functions that a program spells take room in [`Types`]. An enum is its integer type.
+//! An array carries the qualifiers of its elements.
 
 mod display;
 mod record;

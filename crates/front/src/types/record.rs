@@ -108,8 +108,8 @@ impl Types {
         ty.is_pointer_sized() || matches!(self.kind(ty), Kind::Bool | Kind::Event | Kind::ReserveId)
     }
 
-    /// Places `fields`. `pack` caps their alignment, and `align` is the least that the record may have. Gives the
-    /// fields whose names were already taken.
+    /// Places `fields`. `pack` caps their alignment, and `align` is the least that the record may have. Gives
+    /// the fields whose names were already taken.
     pub fn complete_record(
         &mut self,
         id: RecordId,

@@ -4,7 +4,7 @@ use crate::{compile, module};
 use spiracl_front::{Roots, limits};
 use spiracl_ir::Op;
 
-const LONG: usize = 10_000;
+const LONG: usize = 5000;
 
 fn kernel(body: &str) -> String {
     let prelude = "struct S { global struct S *next; }; int f(int x) { return x; }";

@@ -1,5 +1,5 @@
-//! The front end, from source text to messages and verified IR. What programs compute is tested by running them:
-//! see `tests/cases/language` at the root of the workspace.
+//! The front end, from source text to messages and verified IR. What programs compute is tested by running
+//! them: see `tests/cases/language` at the root of the workspace.
 
 mod library;
 mod limits;

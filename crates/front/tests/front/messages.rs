@@ -1,7 +1,8 @@
 //! Runs the files in `tests/messages`, which carry their own flags and expected messages.
 //!
-//! A line `// case: FLAGS` starts a program. A line that must draw a message ends in `// error: WORDS` or
-//! `// warning: WORDS`, where the words are part of the message, its notes or its help. No other line may draw one.
+//! A line `// case: FLAGS` starts a program. A line that must draw a message ends in `// error: WORDS` or `//
+//! warning: WORDS`, where the words are part of the message, its notes or its help. No other line may draw
+//! one.
 
 use crate::compile;
 use spiracl_front::Roots;

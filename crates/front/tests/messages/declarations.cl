@@ -41,7 +41,7 @@ enum { A, A }; // error: redefinition of 'A'
 // case:
 struct P { int x, y; };
 constant float computed = sin(1.0f); // error: compile-time constant
-constant int divided = 1 / 0; // warning: division by zero // error: compile-time constant
+constant int divided = 1 / 0; // error: compile-time constant
 void f(void) {
     int a[2] = { 1, 2, 3, 4 }; // warning: excess elements
     int b[2] = { [2] = 1 }; // error: beyond the end
