@@ -139,8 +139,8 @@ impl Parser<'_, '_> {
             names.extend([1, 2, 3, 4, 8, 16].map(|lanes| Ty::Number(scalar, lanes).to_string()));
         }
         names.extend(ImageKind::ALL.map(|kind| kind.name().into()));
-        let words = "void bool unsigned size_t sampler_t event_t const volatile restrict static inline struct \
-                     typedef return kernel __kernel global __global local __local constant __constant";
+        let words = "void bool unsigned size_t sampler_t event_t const volatile restrict static inline \
+                     struct typedef return kernel __kernel global __global local __local constant __constant";
         names.extend(words.split(' ').map(String::from));
         if !as_type {
             names.extend(families().map(|family| family.name().into()));

@@ -313,7 +313,8 @@ impl Parser<'_, '_> {
         }
         if ty.mask() != mask.mask() {
             let (mask, ty) = (self.show(mask), self.show(ty));
-            return self.fail(loc, format!("the condition '{mask}' and the result '{ty}' must have elements of the same number and size"));
+            let rule = "must have elements of the same number and size";
+            return self.fail(loc, format!("the condition '{mask}' and the result '{ty}' {rule}"));
         }
         Ok(ty)
     }

@@ -115,7 +115,8 @@ pub fn program(source: Source, options: &Options, roots: Roots) -> (Module, Vec<
         }
     }
     for (index, variable) in source.tree.variables.iter().enumerate().filter(|_| roots == Roots::Exports) {
-        if matches!(variable.storage, Storage::Static { linkage, defined: true, .. } if linkage != Linkage::Internal)
+        if let Storage::Static { linkage: Linkage::External | Linkage::Weak, defined: true, .. } =
+            variable.storage
         {
             linker.global(source, &mut module, VariableId::from_index(index), variable.loc);
         }

@@ -88,8 +88,9 @@ impl Parser<'_, '_> {
         return !matches!(
             token.symbol,
             BREAK | CASE | CONTINUE | DEFAULT | DO | ELSE | FOR | GOTO | IF | RETURN | SWITCH | WHILE | SIZEOF
-                | TRUE | FALSE | VEC_STEP | ALIGNOF | __ALIGNOF | __ALIGNOF__ | GENERIC_SELECTION | STATIC_ASSERT
-                | __ASM | __ASM__ | __EXTENSION__ | __FUNC__ | __FUNCTION__ | __PRETTY_FUNCTION__ | __LABEL__
+                | TRUE | FALSE | VEC_STEP | ALIGNOF | __ALIGNOF | __ALIGNOF__ | GENERIC_SELECTION
+                | __ASM | __ASM__ | __EXTENSION__ | __FUNC__ | __FUNCTION__ | __PRETTY_FUNCTION__
+                | __LABEL__ | STATIC_ASSERT
         );
     }
 

@@ -46,7 +46,8 @@ fn initializers_become_bytes_and_relocations() {
 fn kernels_keep_their_source_signatures() {
     let source = "typedef struct { char c; float3 v; } T; enum E { A };
         kernel __attribute__((vec_type_hint(uint4), reqd_work_group_size(1 + 1, 3, 4)))
-        void k(global const unsigned int *restrict p, T t, enum E e, local volatile T *l, write_only image2d_t i) {}";
+        void k(global const unsigned int *restrict p, T t, enum E e, local volatile T *l,
+               write_only image2d_t i) {}";
     let module = module(source, "", Roots::Kernels);
     let kernel = &module.kernels[0];
     assert_eq!(kernel.required_group_size, Some([2, 3, 4]));
