@@ -6,6 +6,7 @@ mod driver;
 mod fetch;
 mod jobs;
 mod shell;
+mod targets;
 mod test;
 
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ enum Task {
     Test(test::Test),
     /// Compile the corpus of real programs and validate the modules
     Corpus(corpus::Corpus),
+    /// Judge and time a target other than Vulkan
+    Target(targets::Target),
     /// Time the corpus beside clspv and clang
     Bench(bench::Bench),
     /// Measure the error of the math builtins
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test(test) => test.run(),
         Task::Corpus(corpus) => corpus.run(),
+        Task::Target(target) => target.run(),
         Task::Bench(bench) => bench.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),

@@ -9,9 +9,9 @@ use clap::{Args, ValueEnum};
 
 use crate::corpus::Corpus;
 use crate::fetch::judges::Judges;
-use crate::fetch::{packages, peers};
+use crate::fetch::{packages, peers, tool_chains};
 use crate::shell::{self, Run};
-use crate::{PROFILES, jobs};
+use crate::{PROFILES, jobs, targets};
 
 /// By default each configuration runs one in this many of piglit's generated tests, and no two the same ones.
 const SAMPLE: usize = 12;
@@ -41,6 +41,8 @@ enum Suite {
     Driver,
     /// The corpus, through spirv-val
     Corpus,
+    /// A sample for each judge of the other targets
+    Targets,
 }
 
 #[derive(Args)]
@@ -87,7 +89,9 @@ impl Test {
             Suite::Rust => {
                 // It judges the preprocessor and the front end.
                 peers::clang()?;
+                tool_chains::llvm()?;
                 let mut command = cargo_test();
+                command.env("HIP_DEVICE_LIB_PATH", tool_chains::device_libraries()?);
                 judges.equip(&mut command)?;
                 command.env("SPIRACL_VALIDATE", "1").args(["--no-fail-fast", "--", "--quiet"]).run()
             }
@@ -108,6 +112,7 @@ impl Test {
             }
             Suite::Driver => crate::driver::test(judges),
             Suite::Corpus => Corpus::default().run_with(compiler),
+            Suite::Targets => targets::sample(compiler),
         }
     }
 }

@@ -417,6 +417,7 @@ pub struct KernelAttributes {
     pub required_group_size: Option<[u32; 3]>,
     pub group_size_hint: Option<[u32; 3]>,
     pub required_subgroup_size: Option<u32>,
+    pub vector_type_hint: Option<Type>,
     /// Each as `CL_KERNEL_ATTRIBUTES` spells it.
     pub spellings: Vec<String>,
 }

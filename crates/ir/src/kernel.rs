@@ -14,6 +14,8 @@ pub struct Kernel {
     pub required_group_size: Option<[u32; 3]>,
     pub group_size_hint: Option<[u32; 3]>,
     pub required_subgroup_size: Option<u32>,
+    /// The type of `vec_type_hint`, and whether it is a signed integer.
+    pub vector_type_hint: Option<(Type, bool)>,
     /// The text for `CL_KERNEL_ATTRIBUTES`.
     pub attributes: String,
 }
@@ -23,6 +25,8 @@ pub struct KernelArgument {
     pub name: String,
     /// As `CL_KERNEL_ARG_TYPE_NAME` spells it: `float4*`, `uint`, `struct S`.
     pub type_name: String,
+    /// The same, with no typedefs.
+    pub base_type_name: String,
     pub kind: ArgumentKind,
     /// These three describe what a pointer points to.
     pub is_const: bool,

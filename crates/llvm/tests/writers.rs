@@ -94,7 +94,7 @@ fn sample(dialect: Dialect) -> Module {
     let lane = body.push(Op::ExtractElement, int, &[lanes, next]);
     let real = body.push(Op::Cast(CastOp::UiToFp), float, &[lane]);
     let math = if recent { FastMath::NO_NAN | FastMath::APPROXIMATE } else { exact };
-    let mut real = body.push(Op::Call(callee, math), float, &[lane, real]);
+    let mut real = body.push(Op::Call { callee, attributes, math }, float, &[lane, real]);
     if recent {
         real = body.push(Op::FNeg(math), float, &[real]);
         real = body.push(Op::Freeze, float, &[real]);

@@ -26,6 +26,7 @@ use spiracl_ir::{BinaryOp, CastOp, Library, Module, Op, Overload, Rewriter, Valu
 use spiracl_options::Options;
 use spiracl_source::Diagnostic;
 
+pub use printf::{conversions, known_string};
 use site::{Context, Site};
 
 /// Lowers every builtin but the image ones, `printf`, and users' float division.

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use spiracl_builtins::{Atomic, Scalar};
 use spiracl_ir::BinaryOp::{Or, Shl};
 use spiracl_ir::{
-    Access, CastOp, Compare, ConstantKind, GlobalId, GlobalKind, Op, PrintfFormat, Space, Type, Value,
+    Access, CastOp, Compare, ConstantKind, Function, GlobalId, GlobalKind, Module, Op, PrintfFormat, Space,
+    Type, Value,
 };
 
 use crate::atomics::Object;
@@ -22,7 +23,7 @@ pub(crate) struct Tables {
 }
 
 /// The conversion letter of each specification that takes an argument.
-fn conversions(format: &str) -> Vec<char> {
+pub fn conversions(format: &str) -> Vec<char> {
     let mut letters = Vec::new();
     let mut characters = format.chars();
     while characters.any(|c| c == '%') {
@@ -36,12 +37,35 @@ fn is_printable(ty: Type) -> bool {
     ty.is_int() || ty.is_float() || ty.is_bool() || ty.is_pointer()
 }
 
+fn string_at(module: &Module, id: GlobalId, offset: usize) -> Option<String> {
+    let global = &module[id];
+    let bytes = global.bytes.get(offset..).unwrap_or_default().split(|&byte| byte == 0).next()?;
+    (global.space == Space::Constant).then(|| String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// The text that a pointer is known to point to.
+pub fn known_string(module: &Module, function: &Function, mut pointer: Value) -> Option<String> {
+    let mut offset = 0i64;
+    while let Some((op, operands)) = function.definition(pointer) {
+        match op {
+            Op::PtrAdd { stride } => {
+                offset = offset.checked_add(function.signed(operands[1])?.checked_mul(stride.into())?)?
+            }
+            Op::Alias | Op::Cast(CastOp::SpaceCast) => {}
+            _ => return None,
+        }
+        pointer = operands[0];
+    }
+    let &ConstantKind::Global(id) = function.constant(pointer)? else { return None };
+    string_at(module, id, offset.try_into().ok()?)
+}
+
 impl Site<'_, '_> {
     pub fn printf(&mut self, args: &[Value]) -> Value {
         if !self.options.interface.printf {
             return self.b.u32(0);
         }
-        let format = self.known_string(args[0]);
+        let format = known_string(self.cx.module, self.b, args[0]);
         let letters = format.as_deref().map(conversions);
         if let (Some(format), Some([])) = (&format, letters.as_deref()) {
             // clvk drops the rest of the buffer after a format with no conversion.
@@ -67,29 +91,6 @@ impl Site<'_, '_> {
         self.write_record(&record)
     }
 
-    fn string_at(&self, id: GlobalId, offset: usize) -> Option<String> {
-        let global = &self.cx.module[id];
-        let bytes = global.bytes.get(offset..).unwrap_or_default().split(|&byte| byte == 0).next()?;
-        (global.space == Space::Constant).then(|| String::from_utf8_lossy(bytes).into_owned())
-    }
-
-    /// The text that a pointer is known to point to.
-    fn known_string(&self, mut pointer: Value) -> Option<String> {
-        let mut offset = 0i64;
-        while let Some((op, operands)) = self.b.definition(pointer) {
-            match op {
-                Op::PtrAdd { stride } => {
-                    offset = offset.checked_add(self.b.signed(operands[1])?.checked_mul(stride.into())?)?
-                }
-                Op::Alias | Op::Cast(CastOp::SpaceCast) => {}
-                _ => return None,
-            }
-            pointer = operands[0];
-        }
-        let &ConstantKind::Global(id) = self.b.constant(pointer)? else { return None };
-        self.string_at(id, offset.try_into().ok()?)
-    }
-
     fn format_id(&mut self, format: &str, sizes: &[u32]) -> Value {
         let formats = &mut self.cx.module.printf_formats;
         let id = *self.cx.printf.ids.entry((format.into(), sizes.into())).or_insert_with(|| {
@@ -101,7 +102,7 @@ impl Site<'_, '_> {
 
     /// The id of the string at `pointer`. One that is chosen at run time is found by its address.
     fn string_id(&mut self, pointer: Value, sizes: &[u32]) -> Value {
-        if let Some(text) = self.known_string(pointer) {
+        if let Some(text) = known_string(self.cx.module, self.b, pointer) {
             return self.format_id(&text, sizes);
         }
         let mut id = self.format_id("", sizes);
@@ -110,7 +111,7 @@ impl Site<'_, '_> {
         }
         for global in (0..self.cx.module.globals.len() as u32).map(GlobalId) {
             let is_whole = |text: &String| text.len() + 1 == self.cx.module[global].size as usize;
-            if let Some(text) = self.string_at(global, 0).filter(is_whole) {
+            if let Some(text) = string_at(self.cx.module, global, 0).filter(is_whole) {
                 let address = self.b.global(global, Space::Constant);
                 let (matches, candidate) =
                     (self.b.compare(Compare::Eq, pointer, address), self.format_id(&text, sizes));

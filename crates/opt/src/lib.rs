@@ -22,5 +22,6 @@ mod unroll;
 
 pub use calls::{drop_unreached, reached_functions};
 pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
+pub use library_calls::avoid_costly_calls;
 pub use link::{link, merge};
 pub use pipeline::{Settings, prepare, tidy};

@@ -24,6 +24,8 @@ pub struct Options {
     pub target: Target,
     /// `-mcpu`, which [`Target::AmdGpu`] needs.
     pub processor: Option<Processor>,
+    /// `-rocm-device-lib-path`: the folder of the libraries that a code object is linked with.
+    pub device_libraries: Option<std::path::PathBuf>,
     /// The dialect of OpenCL C.
     pub language: Language,
     /// Macros and header search.

@@ -1,8 +1,11 @@
 //! From source to a module in one call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Files, Includes, Launch, MemoryIncludes, Module, Options, Program, Source};
+use crate::options::Format;
+use crate::{
+    Artifact, Error, Files, Includes, Launch, MemoryIncludes, Module, Options, Program, Report, Source,
+};
 
 /// Options and headers, with which any number of programs can be compiled.
 ///
@@ -66,12 +69,40 @@ impl Compiler {
     /// Compiles each source and links them into one module.
     pub fn compile(&self, sources: Vec<Source>) -> Result<Module, Error> {
         check_native_builtins(&self.options)?;
+        let (words, warnings, dependencies) =
+            self.build(sources, |program| program.lower(&Launch::default()))?;
+        Ok(Module { words, warnings, dependencies })
+    }
+
+    /// Compiles and links `sources` for the target of the options, in one of that target's formats.
+    ///
+    /// ```
+    /// use spiracl::options::Format;
+    /// use spiracl::{Compiler, Source};
+    ///
+    /// let source = Source::new("k.cl", "kernel void k(global float *x) { *x = cbrt(*x); }");
+    /// let compiler = Compiler::new("--target amdgpu -mcpu=gfx1100".parse()?);
+    /// let text = String::from_utf8(compiler.emit(vec![source], Format::LlvmText)?.bytes).unwrap();
+    /// assert!(text.contains("amdgpu_kernel void @k(") && text.contains("@_Z4cbrtf"));
+    /// # Ok::<(), spiracl::Error>(())
+    /// ```
+    pub fn emit(&self, sources: Vec<Source>, format: Format) -> Result<Artifact, Error> {
+        let (bytes, warnings, dependencies) = self.build(sources, |program| program.emit(format))?;
+        Ok(Artifact { bytes, warnings, dependencies })
+    }
+
+    /// What `finish` makes of the program, with the warnings and the headers that were read.
+    fn build<T>(
+        &self,
+        sources: Vec<Source>,
+        finish: impl FnOnce(&Program) -> Result<T, Error>,
+    ) -> Result<(T, Vec<Report>, Vec<PathBuf>), Error> {
         let files = Files::behind(&self.headers);
         let includes: &dyn Includes = if self.isolated { &self.headers } else { &files };
         let program = Program::compile(sources, &self.options, includes)?;
         let warnings = program.warnings().to_vec();
-        match program.lower(&Launch::default()) {
-            Ok(words) => Ok(Module { words, warnings, dependencies: files.into_dependencies() }),
+        match finish(&program) {
+            Ok(product) => Ok((product, warnings, files.into_dependencies())),
             Err(error) => Err(Error { diagnostics: [warnings, error.diagnostics].concat() }),
         }
     }

@@ -32,6 +32,7 @@ mod files;
 pub mod host;
 mod module;
 mod pipeline;
+mod targets;
 
 pub use compiler::Compiler;
 pub use error::Error;
@@ -45,3 +46,4 @@ pub use spiracl_reflection as reflection;
 #[cfg(feature = "runtime")]
 pub use spiracl_runtime as runtime;
 pub use spiracl_source::{Note, NoteKind, Report, Severity, Span};
+pub use targets::Artifact;

@@ -4,6 +4,7 @@ use crate::{Error, Includes, Options, Report, Source};
 use spiracl_front::{Library, Roots};
 use spiracl_ir::{Function, Module};
 use spiracl_opt::Settings;
+use spiracl_options::Target;
 use spiracl_preprocessor::{Interner, Preprocessor};
 use spiracl_source::{Diagnostic, Diagnostics, SourceMap, WarningPolicy};
 
@@ -12,8 +13,10 @@ pub use spiracl_vulkan::{ArgumentNotes, BufferFact, KernelNotes, Launch};
 /// A checked and optimised program, ready to be lowered.
 #[derive(Debug)]
 pub struct Program {
-    module: Module,
-    options: Options,
+    /// The name of the first source.
+    pub(crate) name: String,
+    pub(crate) module: Module,
+    pub(crate) options: Options,
     sources: SourceMap,
     warnings: Vec<Report>,
 }
@@ -46,11 +49,14 @@ impl Program {
                 (settings.after_pass)("front", &module);
                 spiracl_opt::prepare(&mut module, settings)
             })?;
+            if options.optimization.enabled && matches!(options.target, Target::Spir | Target::AmdGpu) {
+                module.functions.iter_mut().for_each(spiracl_opt::avoid_costly_calls);
+            }
             Ok(module)
         });
         let module = prepared.map_err(|error| session.fail(error))?;
         let warnings = session.reports();
-        Ok(Self { module, options: options.clone(), sources: session.sources, warnings })
+        Ok(Self { name: session.name, module, options: options.clone(), sources: session.sources, warnings })
     }
 
     /// What the compiler warned of.
@@ -71,6 +77,10 @@ impl Program {
 
     /// The same, with what lowering found out about each kernel.
     pub fn lower_with_notes(&self, launch: &Launch) -> Result<(Vec<u32>, Vec<KernelNotes>), Error> {
+        if self.options.target != Target::Vulkan {
+            let target = self.options.target;
+            return Err(Error::new(format_args!("a Vulkan module is wanted here, but the target is {target}")));
+        }
         let module = match &launch.kernel {
             Some(name) => self.one_kernel(name)?,
             None => self.module.clone(),
@@ -100,7 +110,7 @@ impl Program {
         Ok(module)
     }
 
-    fn error(&self, error: Diagnostic) -> Error {
+    pub(crate) fn error(&self, error: Diagnostic) -> Error {
         let mut diagnostics = Diagnostics::new(WarningPolicy::new(false, false));
         diagnostics.report(error);
         Error { diagnostics: diagnostics.resolve(&self.sources) }
@@ -127,6 +137,8 @@ pub fn preprocess(
 
 /// The files and messages of one compilation.
 struct Session<'a> {
+    /// The name of the first source.
+    name: String,
     options: &'a Options,
     includes: &'a dyn Includes,
     sources: SourceMap,
@@ -137,12 +149,15 @@ impl<'a> Session<'a> {
     fn new(options: &'a Options, includes: &'a dyn Includes) -> Result<Self, Error> {
         options.validate()?;
         let policy = WarningPolicy::new(options.warnings.ignore, options.warnings.as_errors);
-        Ok(Self { options, includes, sources: SourceMap::new(), diagnostics: Diagnostics::new(policy) })
+        Ok(Self { name: String::new(), options, includes, sources: SourceMap::new(), diagnostics: Diagnostics::new(policy) })
     }
 
     /// Runs `stage` on the tokens of each source. Fails at the end if any had an error.
     fn each<T>(&mut self, sources: Vec<Source>, stage: impl Fn(&mut Preprocessor) -> T) -> Result<Vec<T>, Error> {
-        let Self { options, includes, sources: map, diagnostics } = self;
+        if let Some(first) = sources.first().filter(|_| self.name.is_empty()) {
+            self.name.clone_from(&first.name);
+        }
+        let Self { options, includes, sources: map, diagnostics, .. } = self;
         let run = |source: Source| {
             let mut names = Interner::new();
             let mut tokens = Preprocessor::new(options, map, &mut names, diagnostics, *includes, &spiracl_front::has);
@@ -164,7 +179,7 @@ impl<'a> Session<'a> {
 }
 
 /// After each pass, prints the IR if asked to, and in a debug build verifies it.
-fn with_settings<T>(options: &Options, run: impl FnOnce(&Settings) -> T) -> T {
+pub(crate) fn with_settings<T>(options: &Options, run: impl FnOnce(&Settings) -> T) -> T {
     let after_pass = |pass: &str, module: &Module| {
         if options.optimization.prints_after(pass) {
             eprintln!("; after {pass}\n{module}");

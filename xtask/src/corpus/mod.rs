@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use failures::Failures;
+pub use failures::Failures;
 pub use manifest::Manifest;
 pub use program::{FlagSet, Program, Selection};
 

@@ -23,7 +23,7 @@ impl Judges {
     pub fn fetch() -> Result<Self> {
         let prefix = match std::env::var_os("SPIRACL_JUDGES") {
             Some(prefix) => std::path::absolute(prefix)?,
-            None => install()?,
+            None => environment("judges", &PACKAGES)?,
         };
         if !Command::new("/sbin/ldconfig").arg("-p").read()?.contains("libvulkan.so.1") {
             debian::install("libvulkan1")?;
@@ -49,19 +49,19 @@ impl Judges {
     }
 }
 
-/// A conda environment cannot be moved, so a stamp marks it complete.
-fn install() -> Result<PathBuf> {
-    let prefix = cache()?.join("judges");
+/// The cache's conda environment `name`. It cannot be moved, so a stamp marks it complete.
+pub(super) fn environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let prefix = cache()?.join(name);
     let stamp = prefix.join("installed");
     if !stamp.exists() {
-        eprintln!("Fetching the judges");
-        create_environment(&prefix)?;
-        std::fs::write(stamp, PACKAGES.join("\n"))?;
+        eprintln!("Fetching {name}");
+        create_environment(&prefix, packages)?;
+        std::fs::write(stamp, packages.join("\n"))?;
     }
     Ok(prefix)
 }
 
-fn create_environment(prefix: &Path) -> Result<()> {
+fn create_environment(prefix: &Path, packages: &[&str]) -> Result<()> {
     let installer = ["micromamba", "mamba", "conda"].into_iter().find_map(shell::find).context(
         "the judges come from conda-forge: install micromamba (mamba and conda also work), or set \
          SPIRACL_JUDGES to a prefix that holds SPIRV-Tools, lavapipe 26 and Vulkan's validation layer",
@@ -79,7 +79,7 @@ fn create_environment(prefix: &Path) -> Result<()> {
         "conda-forge",
         "--prefix",
     ]);
-    create.arg(prefix).args(PACKAGES).read().map(drop)
+    create.arg(prefix).args(packages).read().map(drop)
 }
 
 /// The package's own manifest gives no path for the layer's library, so the loader cannot open it.

@@ -6,6 +6,7 @@ pub mod debian;
 pub mod judges;
 pub mod packages;
 pub mod peers;
+pub mod tool_chains;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,8 @@ pub enum Item {
     Piglit,
     /// clspv and clang
     Peers,
+    /// LLVM, the ROCm device libraries and Intel's CPU runtime
+    ToolChains,
 }
 
 pub fn fetch(items: &[Item]) -> Result<()> {
@@ -35,6 +38,10 @@ pub fn fetch(items: &[Item]) -> Result<()> {
             Item::Corpus => Manifest::all()?.iter().map(packages::corpus).collect::<Result<_>>()?,
             Item::Piglit => vec![packages::piglit()?],
             Item::Peers => vec![peers::Clspv::fetch()?.command, peers::clang()?],
+            Item::ToolChains => {
+                tool_chains::llvm()?;
+                vec![tool_chains::device_libraries()?, tool_chains::intel_runtime()?]
+            }
         };
         paths.iter().for_each(|path| println!("{}", path.display()));
     }

@@ -31,6 +31,7 @@ impl<'a> Describer<'a> {
             required_group_size: attributes.required_group_size,
             group_size_hint: attributes.group_size_hint,
             required_subgroup_size: attributes.required_subgroup_size,
+            vector_type_hint: attributes.vector_type_hint.map(|ty| (self.source.ir_type(ty), ty.is_signed())),
             attributes: attributes.spellings.join(" "),
         })
     }
@@ -41,6 +42,7 @@ impl<'a> Describer<'a> {
         KernelArgument {
             name: self.source.names.resolve(name).into(),
             type_name: self.type_name(ty, written),
+            base_type_name: self.base_type_name(ty),
             kind: match types.kind(ty) {
                 Kind::Pointer(to) => {
                     ArgumentKind::Pointer(ir_space(to), types.is_complete(to).then(|| self.layout(to)))
@@ -91,6 +93,15 @@ impl<'a> Describer<'a> {
         let qualifiers =
             qualifiers.map(|(qualifier, word)| if array.has(qualifier) { word } else { "" }).concat();
         format!("{qualifiers}__{} {name}{lengths}", array.space().unwrap_or(Space::Private).name())
+    }
+
+    fn base_type_name(&self, ty: Type) -> String {
+        match self.source.types.kind(ty) {
+            Kind::Pointer(to) => self.base_type_name(to) + "*",
+            Kind::Pipe(_, packet) => self.base_type_name(packet),
+            Kind::Image(image) => image.kind.name().into(),
+            _ => self.source.types.show(ty.unqualified(), self.source.names),
+        }
     }
 
     fn layout(&mut self, ty: Type) -> SourceType {

@@ -207,6 +207,7 @@ impl Parser<'_, '_> {
                 if ty.number().is_none() {
                     return self.fail(loc, "vec_type_hint takes a scalar or vector type");
                 }
+                kernel.vector_type_hint = Some(ty);
                 format!("vec_type_hint({})", self.show(ty))
             }
             Attribute::RequiredSubgroupSize => {

@@ -121,6 +121,7 @@ impl Parser<'_, '_> {
             kernel.required_group_size = added.required_group_size.or(kernel.required_group_size);
             kernel.group_size_hint = added.group_size_hint.or(kernel.group_size_hint);
             kernel.required_subgroup_size = added.required_subgroup_size.or(kernel.required_subgroup_size);
+            kernel.vector_type_hint = added.vector_type_hint.or(kernel.vector_type_hint);
             kernel.spellings.retain(|spelling| !added.spellings.contains(spelling));
             kernel.spellings.extend(added.spellings);
         }

@@ -101,14 +101,17 @@ fn kernel(words: &mut Words) -> Parsed<Kernel> {
         required_group_size: words.after("size", triple)?,
         group_size_hint: words.after("hint", triple)?,
         required_subgroup_size: words.after("subgroup", Words::number)?,
+        vector_type_hint: words.after("vector", |words| Ok((words.ty()?, words.eat("signed"))))?,
         arguments: Vec::new(),
     })
 }
 
 fn argument(words: &mut Words) -> Parsed<KernelArgument> {
+    let (name, type_name) = (words.string()?, words.string()?);
     Ok(KernelArgument {
-        name: words.string()?,
-        type_name: words.string()?,
+        name,
+        base_type_name: words.after("base", Words::string)?.unwrap_or_else(|| type_name.clone()),
+        type_name,
         is_const: words.eat("const"),
         is_volatile: words.eat("volatile"),
         is_restrict: words.eat("restrict"),

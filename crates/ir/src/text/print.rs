@@ -202,8 +202,15 @@ impl Display for Kernel {
         self.required_group_size.iter().try_for_each(|[x, y, z]| write!(f, " size {x} {y} {z}"))?;
         self.group_size_hint.iter().try_for_each(|[x, y, z]| write!(f, " hint {x} {y} {z}"))?;
         self.required_subgroup_size.iter().try_for_each(|size| write!(f, " subgroup {size}"))?;
+        if let Some((ty, signed)) = self.vector_type_hint {
+            write!(f, " vector {ty}")?;
+            flags(f, &[(signed, "signed")])?;
+        }
         for argument in &self.arguments {
             write!(f, "\n  argument {} {}", quoted(&argument.name), quoted(&argument.type_name))?;
+            if argument.base_type_name != argument.type_name {
+                write!(f, " base {}", quoted(&argument.base_type_name))?;
+            }
             flags(
                 f,
                 &[

@@ -175,10 +175,10 @@ impl Record<'_, '_> {
                 self.emit(COMPARE_EXCHANGE);
             }
             Op::Fence(atomicity) => self.atomicity(Some(atomicity)).emit(FENCE),
-            Op::Call(id, math) => {
+            Op::Call { callee: id, attributes, math } => {
                 let callee = &module.functions[id.index()];
                 let has_math = if math.is_empty() { 0 } else { CALL_HAS_MATH };
-                self.add(callee.attributes.map_or(0, |id| id.0 + 1));
+                self.add(attributes.map_or(0, |id| id.0 + 1));
                 self.add(callee.convention.code() << 1 | EXPLICIT_CALL_TYPE | has_math).math(math);
                 let distance = self.number - (module.globals.len() as u32 + id.0);
                 self.add(callee.ty.0).add(distance);

@@ -41,7 +41,6 @@ pub struct Function {
     /// A `Type::Function`.
     pub ty: TypeId,
     pub convention: Convention,
-    /// Its calls carry them too.
     pub attributes: Option<AttributesId>,
     /// Only a definition has these.
     pub attachments: Vec<Attachment>,
@@ -69,7 +68,7 @@ pub struct Inst {
     operand_count: u32,
 }
 
-const _: () = assert!(size_of::<Inst>() <= 28);
+const _: () = assert!(size_of::<Inst>() <= 32);
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -95,6 +94,13 @@ impl Body {
     /// Attaches `node` to the last instruction.
     pub fn attach(&mut self, kind: impl Into<Cow<'static, str>>, node: MetadataId) {
         self.attachments.push((self.insts.len() as u32 - 1, (kind.into(), node)));
+    }
+
+    /// Replaces the attributes of the last instruction, if it is a call.
+    pub fn set_call_attributes(&mut self, id: AttributesId) {
+        if let Some(Inst { op: Op::Call { attributes, .. }, .. }) = self.insts.last_mut() {
+            *attributes = Some(id);
+        }
     }
 
     pub fn insts(&self) -> &[Inst] {

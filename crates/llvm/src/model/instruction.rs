@@ -1,6 +1,6 @@
 //! Operations. The comment on each lists its operands in brackets.
 
-use super::{FunctionId, ScopeId, TypeId};
+use super::{AttributesId, FunctionId, ScopeId, TypeId};
 
 /// An enumeration whose variants each have a number in bitcode and a word in text.
 macro_rules! spelled {
@@ -84,7 +84,11 @@ pub enum Op {
     Fence(Atomicity),
 
     /// `[arguments...]`, in the callee's convention.
-    Call(FunctionId, FastMath),
+    Call {
+        callee: FunctionId,
+        attributes: Option<AttributesId>,
+        math: FastMath,
+    },
 }
 
 impl Op {

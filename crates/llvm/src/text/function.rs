@@ -3,7 +3,8 @@
 use super::Writer;
 use super::pieces::{List, Name, Piece, Quoted, Typed, put};
 use crate::model::{
-    Access, Atomicity, Attribute, Attributes, Convention, Dialect, Function, Inst, Op, Predicate, Type, Value,
+    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, Function, Inst, Op,
+    Predicate, Type, Value,
 };
 
 const NO_ATTRIBUTES: &Attributes =
@@ -37,13 +38,13 @@ fn of_param(attributes: &Attributes, index: usize) -> &[Attribute] {
 }
 
 impl<'a> Writer<'a> {
-    fn attributes_of(&self, function: &Function) -> &'a Attributes {
-        function.attributes.map_or(NO_ATTRIBUTES, |id| &self.module.attributes[id])
+    fn attributes(&self, id: Option<AttributesId>) -> &'a Attributes {
+        id.map_or(NO_ATTRIBUTES, |id| &self.module.attributes[id])
     }
 
     pub(super) fn function(&mut self, function: &'a Function) {
         let (result, params, variadic) = self.module.signature(function);
-        let (attributes, defined) = (self.attributes_of(function), function.is_defined());
+        let (attributes, defined) = (self.attributes(function.attributes), function.is_defined());
         put!(self, if defined { "\ndefine" } else { "\ndeclare" }, &function.symbol, function.convention);
         put!(self, &attributes.result[..], " ", result, " @", Name(&function.symbol.name), "(");
         let listed = (0u32..).zip(params).map(|(index, &ty)| {
@@ -151,19 +152,16 @@ impl<'a> Writer<'a> {
                 put!(self, recent_alignment(access));
             }
             Op::Fence(atomicity) => put!(self, "fence", atomicity),
-            Op::Call(callee, math) => {
+            Op::Call { callee, attributes: id, math } => {
                 let callee = &module.functions[callee.index()];
-                let attributes = self.attributes_of(callee);
+                let attributes = self.attributes(id);
                 let ty = if module.signature(callee).2 { callee.ty } else { inst.ty };
                 put!(self, "call", math, callee.convention, &attributes.result[..], " ", ty);
                 let arguments = operands.iter().enumerate().map(|(index, &value)| {
                     ((module.type_of(function, value), of_param(attributes, index)), (" ", value))
                 });
                 put!(self, " @", Name(&callee.symbol.name), "(", List(arguments), ")");
-                put!(
-                    self,
-                    callee.attributes.filter(|_| !attributes.function.is_empty()).map(|id| (" #", id.0))
-                );
+                put!(self, id.filter(|_| !attributes.function.is_empty()).map(|id| (" #", id.0)));
             }
         }
     }

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 use spiracl_ir::{Builder, Overload, Type, Value};
+use std::f64::consts::PI;
 
 pub(super) fn evaluate(
     builder: &mut Builder,
@@ -12,7 +13,7 @@ pub(super) fn evaluate(
     ty: Type,
     arguments: &[Value],
 ) -> Option<Value> {
-    let name = overload.stem().trim_start_matches("native_").trim_start_matches("half_");
+    let name = super::unprefixed(overload);
     let number = |argument: Value, lane: u8| {
         let (ty, bits) = (builder.ty(argument), builder.lane(argument, lane)?);
         let number = if ty.is_float() { ty.float_value(bits) } else { ty.sign_extend(bits) as f64 };
@@ -32,16 +33,20 @@ fn apply(name: &str, numbers: &[f64]) -> Option<f64> {
     Some(match (name, numbers) {
         ("acos", &[x]) => libm::acos(x),
         ("acosh", &[x]) if x >= 1.0 => libm::acosh(x),
+        ("acospi", &[x]) => libm::acos(x) / PI,
         ("asin", &[x]) => libm::asin(x),
         ("asinh", &[x]) => libm::asinh(x),
+        ("asinpi", &[x]) => libm::asin(x) / PI,
         ("atan", &[x]) => libm::atan(x),
         ("atan2", &[y, x]) => libm::atan2(y, x),
         ("atanh", &[x]) => libm::atanh(x),
+        ("atanpi", &[x]) => libm::atan(x) / PI,
         ("cbrt", &[x]) => libm::cbrt(x),
         ("ceil", &[x]) => libm::ceil(x),
         ("copysign", &[x, y]) => libm::copysign(x, y),
         ("cos", &[x]) => libm::cos(x),
         ("cosh", &[x]) => libm::cosh(x),
+        ("cospi", &[0.0]) => 1.0,
         ("divide", &[x, y]) => x / y,
         ("erf", &[x]) => libm::erf(x),
         ("erfc", &[x]) => libm::erfc(x),
@@ -68,9 +73,11 @@ fn apply(name: &str, numbers: &[f64]) -> Option<f64> {
         ("rsqrt", &[x]) => 1.0 / libm::sqrt(x),
         ("sin", &[x]) => libm::sin(x),
         ("sinh", &[x]) => libm::sinh(x),
+        ("sinpi" | "tanpi", &[zero @ 0.0]) => zero,
         ("sqrt", &[x]) => libm::sqrt(x),
         ("tan", &[x]) => libm::tan(x),
         ("tanh", &[x]) => libm::tanh(x),
+        ("tgamma", &[x @ 1.0..=20.0]) if x.fract() == 0.0 => (1..x as u32).map(f64::from).product(),
         ("trunc", &[x]) => libm::trunc(x),
         _ => return None,
     })

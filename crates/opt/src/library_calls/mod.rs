@@ -7,6 +7,7 @@
 //! Assumes numbered values, so that equal arguments are the same value.
 
 mod constants;
+mod costly;
 mod powers;
 
 use rustc_hash::FxHashMap;
@@ -19,16 +20,39 @@ fn math_call(inst: &Inst) -> Option<Overload> {
     (overload.class() == Class::Math && inst.ty.is_float()).then_some(overload)
 }
 
+/// What a call costs beside the comparisons and selections that would stand in for part of it.
+#[derive(Clone, Copy, PartialEq)]
+enum Cost {
+    Low,
+    High,
+}
+
 pub(crate) fn run(old: &Function) -> Option<Function> {
+    simplify(old, Cost::Low)
+}
+
+/// Simplifies a prepared function further, for a target whose math functions are all library calls.
+pub fn avoid_costly_calls(function: &mut Function) {
+    if let Some(simpler) = simplify(function, Cost::High) {
+        *function = simpler;
+    }
+}
+
+/// The name of a call, less any `native_` or `half_`.
+fn unprefixed(overload: Overload) -> &'static str {
+    overload.stem().trim_start_matches("native_").trim_start_matches("half_")
+}
+
+fn simplify(old: &Function, cost: Cost) -> Option<Function> {
     let may_simplify = |inst: &Inst| {
         math_call(inst).is_some_and(|overload| {
-            powers::concerns(overload) || old.operands(inst).iter().all(|operand| operand.is_constant())
+            powers::concerns(overload, cost) || old.operands(inst).iter().all(|operand| operand.is_constant())
         })
     };
     if old.from_library {
         return None;
     }
-    let partners = sine_and_cosine_pairs(old);
+    let partners = sine_and_cosine_pairs(old, cost);
     if partners.is_empty() && !old.insts().iter().any(may_simplify) {
         return None;
     }
@@ -44,7 +68,7 @@ pub(crate) fn run(old: &Function) -> Option<Function> {
         }
         (early.remove(&at))
             .or_else(|| constants::evaluate(builder, overload, inst.ty, &arguments))
-            .or_else(|| powers::simplify(builder, overload, &arguments))
+            .or_else(|| powers::simplify(builder, overload, &arguments, cost))
     }))
 }
 
@@ -55,8 +79,8 @@ fn sibling(name: &str, params: &[Ty]) -> Option<Overload> {
 }
 
 /// For each sine or cosine, the later call of the other on the same value, where the first is visible.
-/// Relaxed calls are left apart, as each may be one instruction.
-fn sine_and_cosine_pairs(function: &Function) -> FxHashMap<Value, Value> {
+/// Relaxed calls are left apart where each may be one instruction.
+fn sine_and_cosine_pairs(function: &Function, cost: Cost) -> FxHashMap<Value, Value> {
     let mut partners = FxHashMap::default();
     // For each argument, an unpaired call and the marker that begins its arm.
     let mut waiting: FxHashMap<Value, (Value, Option<Value>)> = FxHashMap::default();
@@ -70,7 +94,7 @@ fn sine_and_cosine_pairs(function: &Function) -> FxHashMap<Value, Value> {
         }
         let is_candidate = math_call(inst).is_some_and(|overload| matches!(overload.stem(), "sin" | "cos"));
         let (true, &[argument]) = (is_candidate, function.operands(inst)) else { continue };
-        if argument.is_constant() || inst.math.contains(MathFlags::APPROXIMATE) {
+        if argument.is_constant() || (inst.math.contains(MathFlags::APPROXIMATE) && cost == Cost::Low) {
             continue;
         }
         if let Some((first, arm)) = waiting.insert(argument, (at, arms.last().copied()))

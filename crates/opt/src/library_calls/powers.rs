@@ -3,20 +3,29 @@
 //! They differ from products and roots only at special values. `powr` is NaN for a negative base and
 //! for `0^0`, and treats -0 as +0. `pow(x, 0.5)` is +0 for -0, and +infinity for -infinity.
 
-use super::sibling;
+use super::{Cost, sibling, unprefixed};
 use spiracl_builtins::{Scalar, Ty};
 use spiracl_ir::{BinaryOp, Builder, CastOp, MathFlags, Op, Overload, Type, Value};
 
 /// The largest power that fast math multiplies out.
 const MAX_PRODUCT: f64 = 16.0;
 
-pub(super) fn concerns(overload: Overload) -> bool {
+pub(super) fn concerns(overload: Overload, cost: Cost) -> bool {
     matches!(overload.stem(), "pow" | "powr" | "pown" | "rootn")
+        || cost == Cost::High && matches!(overload.stem(), "native_powr" | "half_powr")
 }
 
-pub(super) fn simplify(builder: &mut Builder, overload: Overload, arguments: &[Value]) -> Option<Value> {
-    let (true, &[x, y]) = (concerns(overload), arguments) else { return None };
-    let mut call = Call { ty: builder.ty(x), math: builder.math, builder, overload };
+pub(super) fn simplify(
+    builder: &mut Builder,
+    overload: Overload,
+    arguments: &[Value],
+    cost: Cost,
+) -> Option<Value> {
+    let (true, &[x, y]) = (concerns(overload, cost), arguments) else { return None };
+    let mut call = Call { ty: builder.ty(x), math: builder.math, builder, overload, cost };
+    if cost == Cost::High {
+        return call.patched(unprefixed(overload), x, y);
+    }
     let exponent = call.number(y);
     match overload.stem() {
         "rootn" => call.root(x, exponent?),
@@ -30,21 +39,22 @@ pub(super) fn simplify(builder: &mut Builder, overload: Overload, arguments: &[V
     }
 }
 
-struct Call<'a> {
-    builder: &'a mut Builder,
+pub(super) struct Call<'a> {
+    pub builder: &'a mut Builder,
     overload: Overload,
-    ty: Type,
-    math: MathFlags,
+    pub ty: Type,
+    pub math: MathFlags,
+    cost: Cost,
 }
 
 impl Call<'_> {
-    fn number(&self, value: Value) -> Option<f64> {
+    pub fn number(&self, value: Value) -> Option<f64> {
         let (ty, bits) = (self.builder.ty(value), self.builder.bits(value)?);
         Some(if ty.is_float() { ty.float_value(bits) } else { ty.sign_extend(bits) as f64 })
     }
 
     /// Calls another builtin at the same type.
-    fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
+    pub fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
         let param = |&argument: &Value| match self.builder.ty(argument).is_float() {
             true => self.overload.result(),
             false => Ty::Number(Scalar::Int, self.ty.lanes),
@@ -72,10 +82,12 @@ impl Call<'_> {
             || exponent.abs() <= MAX_PRODUCT && self.math.contains(MathFlags::REASSOCIATE);
         let keeps_special_values =
             !is_powr || self.math.contains(MathFlags::NO_NAN | MathFlags::NO_SIGNED_ZERO);
-        (exponent.fract() == 0.0 && is_short && keeps_special_values).then(|| {
-            let product = self.product(x, exponent.abs() as u32);
-            if exponent < 0.0 { self.reciprocal(product) } else { product }
-        })
+        (exponent.fract() == 0.0 && is_short && keeps_special_values).then(|| self.whole_power(x, exponent))
+    }
+
+    pub fn whole_power(&mut self, x: Value, exponent: f64) -> Value {
+        let product = self.product(x, exponent.abs() as u32);
+        if exponent < 0.0 { self.reciprocal(product) } else { product }
     }
 
     /// `x` to the power `count`, by squaring.
@@ -130,8 +142,10 @@ impl Call<'_> {
     }
 
     /// `exp2(y * log2(x))`, which the relaxed limits allow for floats.
-    fn by_logarithm(&mut self, x: Value, y: Value) -> Option<Value> {
-        if !self.math.contains(MathFlags::APPROXIMATE) || self.ty.element() != Type::F32 {
+    pub fn by_logarithm(&mut self, x: Value, y: Value) -> Option<Value> {
+        if !self.math.contains(MathFlags::APPROXIMATE)
+            || (self.ty.element() != Type::F32 && self.cost == Cost::Low)
+        {
             return None;
         }
         // The logarithm of zero is infinite, though neither the base nor the power is.

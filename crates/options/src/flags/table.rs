@@ -117,6 +117,8 @@ const TARGET: &[Flag] = &[
         |i, text| text.parse().map(|target| i.options.target = target))),
     value("mcpu", "PROCESSOR", "Name the GPU for `amdgpu`, such as `gfx1100`.",
         |i, text| text.parse().map(|processor| i.options.processor = Some(processor))),
+    flag("rocm-device-lib-path", "DIR", "Link a code object with the ROCm device libraries in DIR.",
+        Action::Path(|i, path| i.options.device_libraries = Some(path))),
 ];
 
 #[rustfmt::skip]

@@ -57,7 +57,7 @@ fn statement(overload: Overload, index: usize) -> String {
     }
 }
 
-fn program(overloads: &[Overload]) -> String {
+pub fn program(overloads: &[Overload]) -> String {
     let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     let without_images = overloads.chunk_by(|a, b| a.class() != Class::Image && b.class() != Class::Image);
     let mut index = 0;

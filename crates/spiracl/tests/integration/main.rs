@@ -6,6 +6,7 @@ mod every_builtin;
 mod interface;
 mod launches;
 mod library;
+mod llvm_targets;
 mod names;
 mod running;
 mod workspace;

@@ -74,7 +74,7 @@ impl Workspace {
         outcome.stderr
     }
 
-    /// Runs one of SPIRV-Tools, which must succeed.
+    /// Runs an outside tool, which must succeed.
     #[track_caller]
     pub fn judge(&self, tool: &str, arguments: &[&str]) -> String {
         let output = Command::new(tool).args(arguments).current_dir(self.0.path()).output();

@@ -10,7 +10,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use spiracl::options::{Invocation, Product, nearest};
+use spiracl::options::{Format, Invocation, Product, nearest};
 use spiracl::{Compiler, Error, Files, Report, Source};
 
 use crate::terminal::Style;
@@ -97,11 +97,20 @@ struct Built {
 }
 
 fn build(invocation: &mut Invocation, sources: Vec<Source>) -> Result<Built, Error> {
+    let format = invocation.format();
     let options = std::mem::take(&mut invocation.options);
     let files = Files::default();
     let (bytes, warnings) = match invocation.product {
         Product::Preprocessed => spiracl::preprocess(sources, &options, &files)?,
         Product::Nothing => (Vec::new(), spiracl::check(sources, &options, &files)?),
+        _ if format != Format::Spirv => {
+            let artifact = Compiler::new(options).emit(sources, format)?;
+            return Ok(Built {
+                bytes: artifact.bytes,
+                warnings: artifact.warnings,
+                headers: artifact.dependencies,
+            });
+        }
         product => {
             let module = Compiler::new(options).compile(sources)?;
             let bytes = match product {

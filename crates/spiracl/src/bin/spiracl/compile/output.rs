@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use spiracl::Error;
-use spiracl::options::{Invocation, Product};
+use spiracl::options::{Format, Invocation, Product};
 
 pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
@@ -12,10 +12,11 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// Where the product goes, if there is one.
 pub fn path(invocation: &Invocation) -> Option<PathBuf> {
+    let format = invocation.format();
     let default = match invocation.product {
-        Product::Binary => "a.spv",
+        Product::Assembly if format == Format::Spirv => "a.spvasm",
+        Product::Binary | Product::Assembly => &format!("a.{}", format.name()),
         Product::CList => "a.spvinc",
-        Product::Assembly => "a.spvasm",
         Product::Preprocessed => "-",
         Product::Nothing => return None,
     };

@@ -1,0 +1,28 @@
+//! What judges the targets other than Vulkan.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{debian, judges};
+use crate::shell;
+
+/// Puts LLVM 22's tools and its linker on the `PATH`.
+pub fn llvm() -> Result<()> {
+    for (program, package) in [("opt-22", "llvm-22"), ("ld.lld-22", "lld-22")] {
+        if shell::find(program).is_none() {
+            debian::install(package)?;
+        }
+    }
+    Ok(())
+}
+
+/// The folder of the ROCm device libraries.
+pub fn device_libraries() -> Result<PathBuf> {
+    Ok(judges::environment("rocm", &["--no-deps", "rocm-device-libs=6.4.3"])?.join("lib/amdgcn/bitcode"))
+}
+
+/// The prefix of Intel's OpenCL runtime for CPUs.
+pub fn intel_runtime() -> Result<PathBuf> {
+    judges::environment("intel-opencl", &["intel-opencl-rt"])
+}
