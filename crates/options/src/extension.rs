@@ -136,13 +136,11 @@ impl Options {
             _ => standard >= Standard::Cl2_0,
         };
         match extension {
-            // The ROCm device libraries have only the basic sub-group functions.
+            // The ROCm device libraries have only the basic sub-group functions, and the back end adds shuffles.
             KhrSubgroupExtendedTypes
             | KhrSubgroupNonUniformVote
             | KhrSubgroupBallot
             | KhrSubgroupNonUniformArithmetic
-            | KhrSubgroupShuffle
-            | KhrSubgroupShuffleRelative
             | KhrSubgroupClusteredReduce
             | KhrSubgroupRotate
                 if self.target == Target::AmdGpu =>

@@ -102,8 +102,8 @@ impl Format {
     }
 }
 
-/// Every processor that both LLVM 22 and the ROCm 6.4 device libraries know.
-const PROCESSORS: &str = "gfx700 gfx701 gfx702 gfx703 gfx704 gfx705 gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 \
+/// The processors that both LLVM 22 and the ROCm 6.4 device libraries know, from the first that can shuffle.
+const PROCESSORS: &str = "gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 \
     gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 \
     gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 \
     gfx1153 gfx1200 gfx1201 gfx9-generic gfx9-4-generic gfx10-1-generic gfx10-3-generic gfx11-generic \

@@ -49,13 +49,14 @@ impl Program {
                 (settings.after_pass)("front", &module);
                 spiracl_opt::prepare(&mut module, settings)
             })?;
-            if options.optimization.enabled && matches!(options.target, Target::Spir | Target::AmdGpu) {
-                module.functions.iter_mut().for_each(spiracl_opt::avoid_costly_calls);
-            }
+            crate::targets::adapt(&mut module, options, &mut session.diagnostics);
             Ok(module)
         });
         let module = prepared.map_err(|error| session.fail(error))?;
         let warnings = session.reports();
+        if session.diagnostics.has_errors() {
+            return Err(Error { diagnostics: warnings });
+        }
         Ok(Self { name: session.name, module, options: options.clone(), sources: session.sources, warnings })
     }
 

@@ -12,8 +12,20 @@ use crate::shell::Run;
 
 const CPU: &str = "-mcpu=gfx1100";
 const OURS: [&str; 2] = ["--target=amdgpu", CPU];
-/// clang declares the integer dot products for this target only if their macros are defined.
-const CLANG: &[&str] = &["--target=amdgcn-amd-amdhsa", CPU, "-nogpulib", "-x", "cl", "-S", "-emit-llvm", "-Dcl_khr_integer_dot_product", "-D__opencl_c_integer_dot_product_input_4x8bit", "-D__opencl_c_integer_dot_product_input_4x8bit_packed"];
+/// clang declares shuffles and integer dot products for this target only if their macros are defined.
+const CLANG: &[&str] = &[
+    "--target=amdgcn-amd-amdhsa",
+    CPU,
+    "-nogpulib",
+    "-x",
+    "cl",
+    "-S",
+    "-emit-llvm",
+    "-Dcl_khr_subgroup_shuffle",
+    "-Dcl_khr_integer_dot_product",
+    "-D__opencl_c_integer_dot_product_input_4x8bit",
+    "-D__opencl_c_integer_dot_product_input_4x8bit_packed",
+];
 /// Entries of a kernel's metadata that depend on its code, as the hidden arguments do too.
 const OF_THE_BODY: [&str; 3] = ["gpr_count:", "_segment_fixed_size:", ".kernarg_segment_size:"];
 
@@ -67,7 +79,8 @@ fn kernel_metadata(file: &Path) -> Result<BTreeMap<String, Vec<String>>> {
             Some((_, rest)) => rest.split_once('\n').unwrap_or_default().1,
             None => entry,
         });
-        let lines = entries.flat_map(str::lines).filter(|line| !OF_THE_BODY.iter().any(|key| line.contains(key)));
+        let lines =
+            entries.flat_map(str::lines).filter(|line| !OF_THE_BODY.iter().any(|key| line.contains(key)));
         (name.trim().into(), lines.map(|line| line.trim().into()).collect())
     };
     Ok(kernels.split("\n  - ").skip(1).map(describe).collect())

@@ -3,6 +3,7 @@
 use spiracl_builtins::{Lowering, Overload};
 use spiracl_ir as ir;
 
+use super::shuffle::shuffle;
 use crate::model::{ConstantKind, Op, Value};
 use crate::opencl::Emitter;
 use crate::translate::{Site, Values};
@@ -29,6 +30,9 @@ impl Emitter<'_> {
     pub(crate) fn amdgpu_instruction(&mut self, overload: Overload, site: Site) -> Option<Value> {
         if let Lowering::Atomic(op) | Lowering::LegacyAtomic(op) = overload.lowering() {
             return Some(self.atomic(op, overload, site));
+        }
+        if let Lowering::SubGroup(op) = overload.lowering() {
+            return shuffle(&mut self.b, op, site);
         }
         let (inst, name) = (site.inst, intrinsic(overload.stem(), site.inst)?);
         let arguments: Values = (0..site.operands.len()).map(|index| self.widened(site, index)).collect();

@@ -1,13 +1,14 @@
 //! What AMDGPU needs beyond SPIR.
 //!
 //! Most builtins stay calls of the ROCm device libraries. [`lower`] first rewrites, in the IR, those that the
-//! libraries lack. Then, as the module is made, atomics and simple math become LLVM's own instructions, and
+//! libraries lack. Then, as the module is made, atomics, shuffles and simple math become LLVM's own instructions, and
 //! `printf` becomes stores into the runtime's buffer.
 
 mod atomics;
 mod intrinsics;
 mod lacking;
 mod printf;
+mod shuffle;
 
 use spiracl_ir as ir;
 use spiracl_options::Processor;
@@ -39,9 +40,13 @@ pub(crate) fn local_memory(gpu: Processor) -> u32 {
 
 /// A warning for each kernel that asks for sub-groups of a size that `gpu` lacks. clang ignores the request too.
 pub fn warnings(module: &ir::Module, gpu: Processor) -> impl Iterator<Item = Diagnostic> {
-    let unmet = module.kernels.iter().filter(move |kernel| kernel.required_subgroup_size.is_some_and(|size| size != gpu.wave_size()));
+    let unmet = module
+        .kernels
+        .iter()
+        .filter(move |kernel| kernel.required_subgroup_size.is_some_and(|size| size != gpu.wave_size()));
     unmet.map(move |kernel| {
-        let message = format!("the required sub-group size is ignored: on {} it is {}", gpu.name(), gpu.wave_size());
+        let message =
+            format!("the required sub-group size is ignored: on {} it is {}", gpu.name(), gpu.wave_size());
         Diagnostic::warning(module[kernel.function].loc, message)
     })
 }

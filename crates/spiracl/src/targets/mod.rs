@@ -5,9 +5,10 @@ mod code_object;
 use std::path::PathBuf;
 
 use spiracl_front::Library;
+use spiracl_ir::Module;
 use spiracl_llvm::{amdgpu, bitcode, model, opencl, text};
-use spiracl_options::{Format, Target};
-use spiracl_source::Diagnostic;
+use spiracl_options::{Format, Options, Target};
+use spiracl_source::{Diagnostic, Diagnostics};
 
 use crate::pipeline::with_settings;
 use crate::{Error, Launch, Program, Report};
@@ -22,6 +23,16 @@ pub struct Artifact {
     pub warnings: Vec<Report>,
     /// The headers that the compiler read from the file system.
     pub dependencies: Vec<PathBuf>,
+}
+
+/// What a target adds to the preparing of a module.
+pub(crate) fn adapt(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
+    if options.optimization.enabled && matches!(options.target, Target::Spir | Target::AmdGpu) {
+        module.functions.iter_mut().for_each(spiracl_opt::avoid_costly_calls);
+    }
+    if let Some(gpu) = options.processor {
+        amdgpu::warnings(module, gpu).for_each(|warning| diagnostics.report(warning));
+    }
 }
 
 impl Program {

@@ -32,6 +32,7 @@ kernel void k(global const float *restrict in, local volatile int *scratch, cons
     write_pipe(to, id, 0, &record);
     work_group_commit_write_pipe(to, id);
     n += get_pipe_num_packets(from) + get_pipe_max_packets(to) + atomic_fetch_add(count, *scratch);
+    n += sub_group_shuffle_xor((long)n, 1) + sub_group_shuffle(small, 3);
     printf("%d: %s %v2hhx\n", n, "text", (uchar2)small);
 }
 "#;
@@ -142,6 +143,14 @@ fn what_a_target_lacks_is_an_error_at_its_line() {
         let said = Workspace::new(&[("k.cl", source)]).fail(&format!("k.cl {target}"));
         assert!(said.starts_with("k.cl:2:") && said.contains(expected), "{said}");
     }
+}
+
+#[test]
+fn a_sub_group_size_that_the_gpu_lacks_gets_a_warning() {
+    let folder =
+        Workspace::new(&[("k.cl", "__attribute__((intel_reqd_sub_group_size(64))) kernel void k() {}")]);
+    folder.succeed("k.cl --target amdgpu -mcpu=gfx90a");
+    assert!(folder.fail(&format!("k.cl {AMDGPU} -Werror")).contains("on gfx1100 it is 32"));
 }
 
 #[test]
