@@ -63,6 +63,14 @@ impl Emitter<'_> {
         let result = self.ty(site.inst.ty);
         Ok(match overload.lowering() {
             Lowering::Printf => self.printf(site)?,
+            // No library has clspv's own loads of halves from words.
+            Lowering::Load(_) if overload.stem().starts_with("__clspv") => {
+                let halves = ir::Type::F16.with_lanes(overload.lanes());
+                let size = halves.size(self.source.pointer_bits);
+                let address = self.pointer_add(site.operands[1], site.operands[0], size);
+                let halves = self.load(halves, address, ir::Access::aligned(size));
+                self.b.cast(CastOp::FpExt, halves, result)
+            }
             Lowering::ToSpace(_) => {
                 let pointer = self.in_space(site.operands[0], ir::Space::Generic);
                 self.call_named(&format!("__{}", overload.stem()), result, &[pointer])
