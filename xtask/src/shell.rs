@@ -77,8 +77,11 @@ pub fn target(name: &str) -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into())).join(name)
 }
 
-/// Builds the command with a Cargo `profile` other than `dev`, and returns its path.
-pub fn build_spiracl(profile: &str) -> Result<PathBuf> {
+/// The command: the one `given`, or else one built with a Cargo `profile` other than `dev`.
+pub fn spiracl(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
+    if let Some(given) = given {
+        return Ok(std::path::absolute(given)?);
+    }
     cargo().args(["build", "--package", "spiracl", "--profile", profile]).run()?;
     Ok(target(profile).join("spiracl"))
 }

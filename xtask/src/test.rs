@@ -62,13 +62,12 @@ impl Test {
         let judges = Judges::fetch()?;
         let suites = if self.suites.is_empty() { Suite::value_variants() } else { &self.suites };
         let compiler = match &self.compiler {
-            Some(compiler) => std::path::absolute(compiler)?,
             // Built as the tests will want it, so that no crate is compiled twice.
             None if suites.contains(&Suite::Rust) => {
                 cargo_test().arg("--no-run").run()?;
                 shell::target("checked").join("spiracl")
             }
-            None => shell::build_spiracl("checked")?,
+            given => shell::spiracl(given.as_deref(), "checked")?,
         };
         let mut summary = String::new();
         let mut passed = true;

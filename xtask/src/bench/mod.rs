@@ -39,6 +39,12 @@ pub struct Bench {
     /// Leave these out
     #[arg(long, value_delimiter = ',')]
     skip: Vec<Part>,
+    /// Time this executable and build none
+    #[arg(long, value_name = "PATH")]
+    compiler: Option<PathBuf>,
+    /// Time this libspiracl_c.so and build none
+    #[arg(long, value_name = "PATH")]
+    library: Option<PathBuf>,
 }
 
 /// The cost of one compilation.
@@ -88,12 +94,15 @@ impl Bench {
         let source = shell::root().join("xtask/src/bench/stopwatch.c");
         Command::new("cc").args(["-O2", "-o"]).arg(&stopwatch).arg(source).arg("-ldl").run()?;
         let build_library = || {
+            if let Some(library) = &self.library {
+                return Ok(std::path::absolute(library)?);
+            }
             shell::cargo().args(["build", "--release", "--package", "spiracl-capi"]).run()?;
             anyhow::Ok(shell::target("release").join("libspiracl_c.so"))
         };
         Ok(Tools {
             stopwatch,
-            spiracl: shell::build_spiracl("release")?,
+            spiracl: shell::spiracl(self.compiler.as_deref(), "release")?,
             library: wants(Part::InProcess).then(build_library).transpose()?,
             clspv: wants(Part::Clspv).then(Clspv::fetch).transpose()?,
             clang: wants(Part::Clang).then(peers::clang).transpose()?,

@@ -47,11 +47,7 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn run(&self) -> Result<()> {
-        let compiler = match &self.compiler {
-            Some(compiler) => std::path::absolute(compiler)?,
-            None => shell::build_spiracl("checked")?,
-        };
-        self.run_with(&compiler)
+        self.run_with(&shell::spiracl(self.compiler.as_deref(), "checked")?)
     }
 
     pub fn run_with(&self, compiler: &Path) -> Result<()> {
