@@ -4,7 +4,7 @@
 //! Assumes that every image or sampler operand is a kernel's own argument or a constant.
 
 use crate::bound::{ArgumentId, Block, BoundTable};
-use crate::image::Images;
+use crate::image::{Images, accessed_texel};
 use crate::inputs::Inputs;
 use crate::interface::DataLayout;
 use crate::{BufferFact, Launch};
@@ -29,6 +29,8 @@ pub(crate) struct Entries {
 pub(crate) struct BoundArgument {
     /// The kernel's body names it.
     pub used: bool,
+    /// An image that the body neither reads nor writes.
+    pub only_queried: bool,
     /// For a pointer that has a descriptor or a workgroup array.
     pub object: Option<ObjectId>,
 }
@@ -100,6 +102,10 @@ impl Binder<'_> {
                 argument.used = true;
             }
         }
+        for (ordinal, (argument, bound)) in arguments.iter().zip(&mut bound).enumerate() {
+            let is_image = matches!(argument.kind, ArgumentKind::Image(_));
+            bound.only_queried = is_image && bound.used && accessed_texel(body, ordinal).is_none();
+        }
         let mut rewriter = Rewriter::new(body);
         for (ordinal, argument) in arguments.iter().enumerate().filter(|&(ordinal, _)| bound[ordinal].used) {
             b.loc = argument.loc;
@@ -117,7 +123,8 @@ impl Binder<'_> {
                 Op::Builtin(overload) if b.is_reachable() => {
                     let (options, layout) = (self.options, self.layout);
                     let operands = rewriter.operands(&mut b, inst);
-                    let mut images = Images { module, table, options, layout, kernel, body };
+                    let mut images =
+                        Images { launch: self.launch, module, table, options, layout, kernel, body };
                     rewriter.set(at, images.lower(&mut b, overload, inst, &operands)?);
                 }
                 _ => rewriter.copy(&mut b, at),
@@ -149,7 +156,7 @@ impl Binder<'_> {
             };
             let object = Object::new(storage, space, None, argument.loc);
             let object = Object { name: argument.name.clone(), kernel: Some(kernel), ..object };
-            Ok(BoundArgument { used: false, object: Some(self.entries.objects.add(object)) })
+            Ok(BoundArgument { object: Some(self.entries.objects.add(object)), ..BoundArgument::default() })
         };
         arguments.iter().map(declare).collect()
     }
@@ -178,7 +185,7 @@ impl Binder<'_> {
                         let other = other.filter(|&other| self.entries.objects[other].space == space);
                         other.map_or((own, 0), |other| (other, offset))
                     }
-                    None => (own, 0),
+                    _ => (own, 0),
                 };
                 let start = b.emit(Op::Bound(object.0), Type::ptr(space), &[]);
                 b.ptr_offset(start, offset.into())

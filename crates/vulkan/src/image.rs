@@ -5,6 +5,7 @@
 
 use crate::bound::{ArgumentId, Bound, BoundTable, Texel};
 use crate::interface::{DataLayout, Property};
+use crate::{BufferFact, Launch};
 use spiracl_builtins::{Access, Image, ImageCall, ImageKind, ImageOp, Level, Scalar};
 use spiracl_ir::{
     BinaryOp, Builder, CastOp, Compare, Effects, Function, Inst, MathFlags, Module, Op, Overload,
@@ -54,7 +55,18 @@ pub(crate) fn properties(body: &Function, options: &Options) -> Vec<(Property, u
     properties
 }
 
+/// The type in which a kernel reads or writes an image argument, if it does.
+pub(crate) fn accessed_texel(body: &Function, ordinal: usize) -> Option<Scalar> {
+    body.insts().iter().find_map(|inst| match inst.op {
+        Op::Builtin(overload) if body.operands(inst).first() == Some(&Value::inst(ordinal)) => {
+            overload.image()?.texel
+        }
+        _ => None,
+    })
+}
+
 pub(crate) struct Images<'a> {
+    pub launch: &'a Launch,
     pub module: &'a mut Module,
     pub table: &'a mut BoundTable,
     pub options: &'a Options,
@@ -152,16 +164,15 @@ impl Images<'_> {
     }
 
     /// A query shares the variable of the image's reads or writes, so that its type matches the format.
+    /// With none, only the launch can say.
     fn texel_in_use(&self, ordinal: usize) -> Texel {
-        let texel = |inst: &Inst| match inst.op {
-            Op::Builtin(overload) if self.body.operands(inst).first() == Some(&Value::inst(ordinal)) => {
-                overload.image()?.texel
-            }
-            _ => None,
-        };
-        match self.body.insts().iter().find_map(texel) {
+        let told =
+            |signed| self.launch.buffers.contains(&(ordinal as u32, BufferFact::IntegerImage { signed }));
+        match accessed_texel(self.body, ordinal) {
             Some(Scalar::Int) => Texel::Signed,
             Some(Scalar::UInt) => Texel::Unsigned,
+            None if told(true) => Texel::Signed,
+            None if told(false) => Texel::Unsigned,
             _ => Texel::Float,
         }
     }

@@ -22,6 +22,11 @@ pub enum BufferFact {
         /// In bytes from that argument.
         offset: u32,
     },
+    /// It is an image of integers. Vulkan wants a kernel to declare that even if it only asks for the size.
+    IntegerImage {
+        /// Whether they are signed.
+        signed: bool,
+    },
 }
 
 /// What lowering found out about one kernel.
@@ -40,7 +45,8 @@ pub struct KernelNotes {
 pub struct ArgumentNotes {
     /// The kernel may write to this buffer or image.
     pub written: bool,
-    /// The kernel can tell if this buffer is null or is another argument's too. Then it needs a [`BufferFact`].
+    /// The kernel can tell if this buffer is null or is another argument's too, or it only queries this image.
+    /// Then it needs a [`BufferFact`].
     pub observed: bool,
     /// A larger buffer gives wrong results, since its offsets share their bits with a tag.
     pub max_size: Option<u64>,

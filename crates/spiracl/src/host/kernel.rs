@@ -128,11 +128,12 @@ fn find_facts(notes: &KernelNotes, args: &[Arg]) -> Option<(Facts, Vec<Arg>)> {
     for (ordinal, arg) in observed() {
         let buffer = match arg {
             Arg::Buffer(buffer) => buffer,
-            Arg::Null => {
-                found.get_or_insert_with(|| (Vec::new(), args.to_vec())).0.push((ordinal, BufferFact::Null));
+            other => {
+                if let Some(fact) = own_fact(other) {
+                    found.get_or_insert_with(|| (Vec::new(), args.to_vec())).0.push((ordinal, fact));
+                }
                 continue;
             }
-            _ => continue,
         };
         let start = |arg: &Arg| {
             if let Arg::Buffer(other) = arg {
@@ -156,6 +157,20 @@ fn find_facts(notes: &KernelNotes, args: &[Arg]) -> Option<(Facts, Vec<Arg>)> {
         }
     }
     found
+}
+
+/// The fact about an argument that does not depend on the others.
+fn own_fact(arg: &Arg) -> Option<BufferFact> {
+    use runtime::ChannelType::*;
+    match arg {
+        Arg::Null => Some(BufferFact::Null),
+        Arg::Image(image) => match image.description().format.data_type {
+            SignedInt8 | SignedInt16 | SignedInt32 => Some(BufferFact::IntegerImage { signed: true }),
+            UnsignedInt8 | UnsignedInt16 | UnsignedInt32 => Some(BufferFact::IntegerImage { signed: false }),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 fn check_sizes(notes: &KernelNotes, args: &[Arg]) -> Result<(), runtime::Error> {

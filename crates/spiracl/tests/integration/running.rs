@@ -49,6 +49,18 @@ fn pictures_go_out_and_come_back_in() {
 }
 
 #[test]
+fn an_image_that_is_only_measured_may_have_any_format() {
+    let source = "kernel void k(global int2 *size, image2d_t image) { *size = get_image_dim(image); }";
+    let folder = Workspace::new(&[("a.cl", source)]);
+    for format in ["FLOAT", "SIGNED_INT16", "UNSIGNED_INT8"] {
+        assert_eq!(
+            printed(&folder, &format!("run a.cl --validate zeros:1 5x3:{format}")),
+            "size = [(5, 3)]\n"
+        );
+    }
+}
+
+#[test]
 fn each_mistake_says_what_to_change() {
     let folder = Workspace::new(&[
         ("saxpy.cl", SAXPY),

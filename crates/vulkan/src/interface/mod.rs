@@ -259,9 +259,11 @@ fn notes(
         (ArgumentKind::Pointer(Space::Global, _), None) => {
             ArgumentNotes { written: bound.used, ..ArgumentNotes::default() }
         }
-        (ArgumentKind::Image(image), _) => {
-            ArgumentNotes { written: image.access != Access::ReadOnly, ..ArgumentNotes::default() }
-        }
+        (ArgumentKind::Image(image), _) => ArgumentNotes {
+            written: image.access != Access::ReadOnly,
+            observed: bound.only_queried,
+            max_size: None,
+        },
         _ => ArgumentNotes::default(),
     });
     let locals =
