@@ -6,6 +6,12 @@
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
+/// Likewise: reading `.npy` headers calls this, and nothing else in the command needs `libm.so`.
+#[unsafe(no_mangle)]
+extern "C" fn log2(x: f64) -> f64 {
+    libm::log2(x)
+}
+
 const HUGE_PAGE: usize = 2 << 20;
 /// Address space for the heap. Only what is touched takes memory, and the heap can grow past it.
 const RESERVED: usize = 256 << 20;
