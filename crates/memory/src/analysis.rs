@@ -17,6 +17,7 @@ const FREE_INSTANCES: u32 = 4;
 const GROWTH: usize = 8;
 const SLACK: usize = 200_000;
 
+#[derive(Default)]
 pub(crate) struct Analysis {
     pub sets: Sets,
     pub instances: Vec<Instance>,
@@ -88,27 +89,21 @@ impl Analysis {
 }
 
 pub(crate) fn analyse(module: &Module, objects: &mut Objects, target: &dyn Target) -> Analysis {
-    let size: usize = module.functions.iter().map(|function| function.insts().len()).sum();
     let mut solver = Solver {
         module,
         objects,
         target,
         ids: FxHashMap::default(),
-        budget: size * GROWTH + SLACK,
-        analysis: Analysis {
-            sets: Sets::default(),
-            instances: Vec::new(),
-            entries: Vec::new(),
-            summaries: Vec::new(),
-            has_generic_pointers: false,
-        },
+        budget: 0,
+        shares: true,
+        analysis: Analysis::default(),
     };
     solver.summarise();
-    for (index, kernel) in module.kernels.iter().enumerate() {
-        let context = Context { function: kernel.function, params: SmallVec::new(), kernel: Some(index) };
-        let entry = solver.instance(context);
-        solver.analysis.entries.push(entry);
-        solver.solve(entry);
+    solver.solve_all();
+    // Past the budget any call may make unknown pointers, which an instance that kernels share must not.
+    if solver.budget == 0 && module.kernels.len() > 1 {
+        solver.shares = false;
+        solver.solve_all();
     }
     solver.analysis
 }
@@ -119,6 +114,8 @@ struct Solver<'a> {
     target: &'a dyn Target,
     ids: FxHashMap<Context, usize>,
     budget: usize,
+    /// Whether kernels may share instances.
+    shares: bool,
     analysis: Analysis,
 }
 
@@ -219,7 +216,8 @@ impl Solver<'_> {
     /// Past the budget, a new tuple goes to the instance that takes unknown pointers.
     fn callee(&mut self, function: FunctionId, params: SmallVec<[Set; 6]>, kernel: usize) -> usize {
         let context_for = |solver: &Self, params: SmallVec<[Set; 6]>| {
-            let specific = solver.analysis.summaries[function.index()].makes_unknown
+            let specific = !solver.shares
+                || solver.analysis.summaries[function.index()].makes_unknown
                 || params.iter().any(|&set| solver.analysis.sets.has_unknown(set));
             Context { function, params, kernel: specific.then_some(kernel) }
         };
@@ -230,6 +228,21 @@ impl Solver<'_> {
             context = context_for(self, self.module[function].params.iter().map(widen).collect());
         }
         self.instance(context)
+    }
+
+    fn solve_all(&mut self) {
+        let size: usize = self.module.functions.iter().map(|function| function.insts().len()).sum();
+        self.budget = size * GROWTH + SLACK;
+        self.ids.clear();
+        self.analysis.instances.clear();
+        self.analysis.entries.clear();
+        self.analysis.summaries.iter_mut().for_each(|summary| summary.instance_count = 0);
+        for (index, kernel) in self.module.kernels.iter().enumerate() {
+            let context = Context { function: kernel.function, params: SmallVec::new(), kernel: Some(index) };
+            let entry = self.instance(context);
+            self.analysis.entries.push(entry);
+            self.solve(entry);
+        }
     }
 
     fn solve(&mut self, entry: usize) {

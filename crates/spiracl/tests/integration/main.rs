@@ -4,6 +4,7 @@ mod builtin_values;
 mod command;
 mod every_builtin;
 mod interface;
+mod large_programs;
 mod launches;
 mod library;
 mod llvm_targets;

@@ -1,0 +1,65 @@
+//! Generated programs that pass a limit of SPIR-V or a budget of the compiler, run in both profiles.
+
+use crate::workspace::Workspace;
+
+fn assert_prints(source: &str, arguments: &str, expected: &str) {
+    let workspace = Workspace::new(&[("large.cl", source)]);
+    workspace.succeed("large.cl -o large.spv");
+    workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "large.spv"]);
+    for profile in ["portable", "native"] {
+        let printed = workspace.succeed(&format!("run large.cl --profile {profile} {arguments}"));
+        assert_eq!(String::from_utf8(printed).unwrap().trim_end(), expected, "{profile}");
+    }
+}
+
+#[test]
+fn a_table_longer_than_one_instruction_is_nested() {
+    let entries: String = (0..70_000).map(|index| format!("{},", index % 251)).collect();
+    let source = format!(
+        "constant uchar table[] = {{ {entries} }};
+        kernel void k(global uint *data) {{ data[get_global_id(0)] = table[data[get_global_id(0)]]; }}"
+    );
+    assert_prints(&source, "data=3,32767,32768,69999", "data = [3, 137, 138, 221]");
+}
+
+#[test]
+fn an_else_if_chain_may_be_longer_than_spirv_can_nest() {
+    let chain: String = (0..1500).map(|arm| format!("if (*p == {arm}) *p = {}; else ", arm * 3)).collect();
+    let source = format!(
+        "kernel void k(global int *data) {{ global int *p = data + get_global_id(0); {chain} *p = -1; }}"
+    );
+    assert_prints(&source, "data=1,1499,1500", "data = [3, 4497, -1]");
+}
+
+/// Each level permutes eight pointers in two ways, so the tuples of objects outgrow any budget for clones.
+#[test]
+fn calls_with_too_many_tuples_of_objects_pass_tags() {
+    let head =
+        |level| format!("__attribute__((noinline)) int f{level}(P a, P b, P c, P d, P e, P f, P g, P h)");
+    let mut source = format!("typedef int *P;\n{} {{ return *a * 10 + *b; }}\n", head(0));
+    for level in 1..24 {
+        let call = |order| format!("f{}({order})", level - 1);
+        let (rotated, swapped) = (call("b, c, d, e, f, g, h, a"), call("b, a, c, d, e, f, g, h"));
+        source += &format!("{} {{ return *a & 1 ? {rotated} : {swapped}; }}\n", head(level));
+    }
+    for name in ["k", "twin"] {
+        source += &format!(
+            "kernel void {name}(global int *data) {{
+                int a = *data, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8;
+                *data = f23(&a, &b, &c, &d, &e, &f, &g, &h);
+            }}"
+        );
+    }
+    let workspace = Workspace::new(&[("large.cl", &source)]);
+    workspace.succeed("large.cl -o large.spv");
+    let size = workspace.read("large.spv").len();
+    assert!(size < 16 << 20, "{size} bytes");
+}
+
+#[test]
+fn a_program_with_no_kernel_is_a_valid_module() {
+    let workspace = Workspace::new(&[("empty.cl", "int helper(void) { return 1; }")]);
+    workspace.succeed("empty.cl -o empty.spv");
+    workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "empty.spv"]);
+    assert_eq!(workspace.succeed("reflect empty.spv"), b"");
+}
