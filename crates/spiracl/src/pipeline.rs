@@ -31,13 +31,18 @@ impl Program {
     }
 
     /// Compiles each unit under its own options, and links them under `options`.
-    pub fn link(units: &[(Source, Options)], options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
+    pub fn link(
+        units: &[(Source, Options)],
+        options: &Options,
+        includes: &dyn Includes,
+    ) -> Result<Self, Error> {
         let mut session = Session::new(options, includes)?;
         let mut modules = Vec::new();
         for (source, own) in units {
             own.validate()?;
             session.options = own;
-            let compiled = session.each(vec![source.clone()], |tokens| spiracl_front::compile(tokens, own, Roots::Exports))?;
+            let compiled = session
+                .each(vec![source.clone()], |tokens| spiracl_front::compile(tokens, own, Roots::Exports))?;
             modules.extend(compiled.into_iter().flatten());
         }
         Self::finish(session, modules, options)
@@ -80,7 +85,9 @@ impl Program {
     pub fn lower_with_notes(&self, launch: &Launch) -> Result<(Vec<u32>, Vec<KernelNotes>), Error> {
         if self.options.target != Target::Vulkan {
             let target = self.options.target;
-            return Err(Error::new(format_args!("a Vulkan module is wanted here, but the target is {target}")));
+            return Err(Error::new(format_args!(
+                "a Vulkan module is wanted here, but the target is {target}"
+            )));
         }
         let module = match &launch.kernel {
             Some(name) => self.one_kernel(name)?,
@@ -88,7 +95,10 @@ impl Program {
         };
         let (options, sources, library) = (&self.options, &self.sources, &mut Library::new(&self.options));
         let output = with_settings(options, |settings| {
-            spiracl_vulkan::lower(module, spiracl_vulkan::Context { options, launch, library, settings, sources })
+            spiracl_vulkan::lower(
+                module,
+                spiracl_vulkan::Context { options, launch, library, settings, sources },
+            )
         });
         output.map(|output| (output.words, output.kernels)).map_err(|error| self.error(error))
     }
@@ -97,7 +107,8 @@ impl Program {
     fn one_kernel(&self, name: &str) -> Result<Module, Error> {
         let whole = &self.module;
         let kernel = whole.kernels.iter().find(|kernel| kernel.name == name);
-        let kernel = kernel.ok_or_else(|| Error::new(format_args!("the program has no kernel called '{name}'")))?;
+        let kernel =
+            kernel.ok_or_else(|| Error::new(format_args!("the program has no kernel called '{name}'")))?;
         let mut module = Module {
             functions: whole.functions.iter().map(Function::declaration).collect(),
             globals: whole.globals.clone(),
@@ -150,18 +161,29 @@ impl<'a> Session<'a> {
     fn new(options: &'a Options, includes: &'a dyn Includes) -> Result<Self, Error> {
         options.validate()?;
         let policy = WarningPolicy::new(options.warnings.ignore, options.warnings.as_errors);
-        Ok(Self { name: String::new(), options, includes, sources: SourceMap::new(), diagnostics: Diagnostics::new(policy) })
+        Ok(Self {
+            name: String::new(),
+            options,
+            includes,
+            sources: SourceMap::new(),
+            diagnostics: Diagnostics::new(policy),
+        })
     }
 
     /// Runs `stage` on the tokens of each source. Fails at the end if any had an error.
-    fn each<T>(&mut self, sources: Vec<Source>, stage: impl Fn(&mut Preprocessor) -> T) -> Result<Vec<T>, Error> {
+    fn each<T>(
+        &mut self,
+        sources: Vec<Source>,
+        stage: impl Fn(&mut Preprocessor) -> T,
+    ) -> Result<Vec<T>, Error> {
         if let Some(first) = sources.first().filter(|_| self.name.is_empty()) {
             self.name.clone_from(&first.name);
         }
         let Self { options, includes, sources: map, diagnostics, .. } = self;
         let run = |source: Source| {
             let mut names = Interner::new();
-            let mut tokens = Preprocessor::new(options, map, &mut names, diagnostics, *includes, &spiracl_front::has);
+            let mut tokens =
+                Preprocessor::new(options, map, &mut names, diagnostics, *includes, &spiracl_front::has);
             tokens.start(&source.name, source.text);
             stage(&mut tokens)
         };

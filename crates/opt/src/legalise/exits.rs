@@ -7,17 +7,21 @@
 //! the next one in the same way. Jumps share those results by type, so a chain of constructs costs
 //! the same at each link.
 
-use super::chains;
+use super::{chains, runs};
 use smallvec::SmallVec;
 use spiracl_ir::{Builder, Compare, Function, Op, Rewriter, Type, Value, Values};
 
 /// Afterwards an `Exit` names the construct directly around it, the innermost block, switch or loop,
-/// or the innermost loop. A `Continue` names the innermost loop. Long `else if` chains are flat.
+/// or the innermost loop. A `Continue` names the innermost loop. Long `else if` chains are flat,
+/// and long runs of early exits are in groups.
 ///
 /// Any later rebuild may undo this.
 pub fn single_level_exits(function: &mut Function) {
     if let Some(flat) = chains::flatten(function) {
         *function = flat;
+    }
+    if let Some(grouped) = runs::group(function) {
+        *function = grouped;
     }
     if let Some(constructs) = plan(function) {
         *function = rebuild(function, &constructs);

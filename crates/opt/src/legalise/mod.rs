@@ -3,6 +3,7 @@
 mod chains;
 mod exits;
 mod narrow_integers;
+mod runs;
 mod wide_vectors;
 
 pub use exits::single_level_exits;

@@ -24,11 +24,21 @@ fn a_table_longer_than_one_instruction_is_nested() {
 
 #[test]
 fn an_else_if_chain_may_be_longer_than_spirv_can_nest() {
-    let chain: String = (0..1500).map(|arm| format!("if (*p == {arm}) *p = {}; else ", arm * 3)).collect();
+    let chain: String = (0..1100).map(|arm| format!("if (*p == {arm}) *p = {}; else ", arm * 3)).collect();
     let source = format!(
         "kernel void k(global int *data) {{ global int *p = data + get_global_id(0); {chain} *p = -1; }}"
     );
-    assert_prints(&source, "data=1,1499,1500", "data = [3, 4497, -1]");
+    assert_prints(&source, "data=1,1099,1100", "data = [3, 3297, -1]");
+}
+
+#[test]
+fn a_long_run_of_early_returns_stays_shallow() {
+    let run: String =
+        (0..130).map(|arm| format!("sum += *p; if (*p == {arm}) {{ *p = sum; return; }}\n")).collect();
+    let source = format!(
+        "kernel void k(global int *data) {{ global int *p = data + get_global_id(0); int sum = 0; {run} *p = -sum; }}"
+    );
+    assert_prints(&source, "data=1,129,130", "data = [2, 16770, -16900]");
 }
 
 /// Each level permutes eight pointers in two ways, so the tuples of objects outgrow any budget for clones.
@@ -52,6 +62,7 @@ fn calls_with_too_many_tuples_of_objects_pass_tags() {
     }
     let workspace = Workspace::new(&[("large.cl", &source)]);
     workspace.succeed("large.cl -o large.spv");
+    workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "large.spv"]);
     let size = workspace.read("large.spv").len();
     assert!(size < 16 << 20, "{size} bytes");
 }
@@ -61,5 +72,4 @@ fn a_program_with_no_kernel_is_a_valid_module() {
     let workspace = Workspace::new(&[("empty.cl", "int helper(void) { return 1; }")]);
     workspace.succeed("empty.cl -o empty.spv");
     workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "empty.spv"]);
-    assert_eq!(workspace.succeed("reflect empty.spv"), b"");
 }

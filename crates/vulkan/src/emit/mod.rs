@@ -196,7 +196,12 @@ impl Emitter<'_> {
             self.code.push(Op::Label, &[label]);
             self.code.push(Op::Return, &[]);
             self.code.push(Op::FunctionEnd, &[]);
-            entry_points.push_text(Op::EntryPoint, &[spirv::ExecutionModel::GLCompute as u32, id], b"no kernel", &[]);
+            entry_points.push_text(
+                Op::EntryPoint,
+                &[spirv::ExecutionModel::GLCompute as u32, id],
+                b"no kernel",
+                &[],
+            );
             modes.push(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32, 1, 1, 1]);
         }
         entry_points.0.extend(modes.0);
