@@ -63,10 +63,7 @@ struct Trial<'a> {
 
 impl Target {
     pub fn run(&self) -> Result<()> {
-        let compiler = match &self.compiler {
-            Some(compiler) => std::path::absolute(compiler)?,
-            None => shell::build_spiracl("release")?,
-        };
+        let compiler = shell::spiracl(self.compiler.as_deref(), "release")?;
         let mut trial = Trial::new(&compiler, self.selection.programs()?, &self.only, false);
         trial.judge(self.name)?;
         trial.finish(self.verbose)
