@@ -1,11 +1,12 @@
 //! What the options make of the language.
 
 use spiracl_builtins::Space;
-use spiracl_options::{Extension, Extensions, Options, Standard};
+use spiracl_options::{Extension, Extensions, Options, Standard, Target};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub standard: Standard,
+    pub target: Target,
     extensions: Extensions,
     /// A floating-point literal with no suffix is a `float`.
     pub single_precision_constants: bool,
@@ -15,6 +16,7 @@ impl Dialect {
     pub fn of_program(options: &Options) -> Dialect {
         Dialect {
             standard: options.language.standard,
+            target: options.target,
             extensions: Extension::ALL.iter().copied().filter(|&extension| options.has(extension)).collect(),
             single_precision_constants: options.language.single_precision_constants
                 || !options.has(Extension::KhrFp64),
@@ -26,6 +28,7 @@ impl Dialect {
         let wanted = |extension: &Extension| *extension != Extension::GenericAddressSpace;
         Dialect {
             standard: Standard::Cl3_0,
+            target: Target::default(),
             extensions: Extension::ALL.iter().copied().filter(wanted).collect(),
             single_precision_constants: false,
         }
@@ -51,7 +54,11 @@ impl Dialect {
     fn explain(&self, since: u32, missing: Option<Extension>) -> Option<String> {
         use Extension::*;
         let advice = match missing {
-            Some(Pipes | DeviceEnqueue) => return Some("is not supported on this target".into()),
+            Some(feature @ (Pipes | DeviceEnqueue))
+                if feature == DeviceEnqueue || !self.target.is_opencl() =>
+            {
+                return Some(format!("is not supported on the {} target", self.target));
+            }
             _ if self.standard.number() < since => {
                 let version = format!("{}.{}", since / 100, since / 10 % 10);
                 return Some(format!("needs OpenCL C {version}: compile with -cl-std=CL{version}"));
@@ -70,6 +77,9 @@ impl Dialect {
                 "which comes with -cl-std=CL2.0, or -cl-std=CL3.0 and -enable-feature-macros={}",
                 feature.name()
             ),
+            Some(_) if self.target != Target::Vulkan => {
+                format!("which the {} target does not have", self.target)
+            }
             Some(_) => "which this device does not have".into(),
         };
         Some(format!("needs {}, {advice}", missing?.name()))

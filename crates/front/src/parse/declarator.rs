@@ -65,7 +65,7 @@ impl Parser<'_, '_> {
         } else if self.at(TokenKind::Caret) {
             self.advance();
             declarator.name = if self.at_name() { self.token.symbol } else { Symbol::EMPTY };
-            return self.fail(loc, "blocks are not supported on this target");
+            return self.fail(loc, format!("blocks are not supported on the {} target", self.dialect.target));
         } else if self.at(TokenKind::LParen) && self.groups_declarator() {
             self.advance();
             self.nested(|parser| parser.steps(declarator, steps))?;

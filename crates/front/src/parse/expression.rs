@@ -148,7 +148,12 @@ impl Parser<'_, '_> {
             Identifier => self.nested(Self::keyword_expression)?,
             Char => self.character()?,
             String => self.string()?,
-            Caret => return self.fail(self.token.loc, "blocks are not supported on this target"),
+            Caret => {
+                return self.fail(
+                    self.token.loc,
+                    format!("blocks are not supported on the {} target", self.dialect.target),
+                );
+            }
             _ => return Err(self.unexpected("an expression")),
         };
         self.postfix(primary)

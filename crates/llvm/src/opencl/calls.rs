@@ -1,7 +1,7 @@
 //! Calls of builtins, under the names that clang gives them.
 
 use spiracl_builtins::names::Type as Named;
-use spiracl_builtins::{Class, Effects, Lowering, Overload, Space, Ty};
+use spiracl_builtins::{Class, Effects, Lowering, Overload, Space, Ty, lookup};
 use spiracl_ir as ir;
 use spiracl_options::Extension;
 use spiracl_source::Diagnostic;
@@ -55,6 +55,7 @@ fn attributes(overload: Overload) -> Attributes {
 
 impl Emitter<'_> {
     pub(super) fn builtin(&mut self, overload: Overload, site: Site) -> Result<Value, Diagnostic> {
+        let overload = self.native_form(overload).unwrap_or(overload);
         if self.gpu.is_some()
             && let Some(value) = self.amdgpu_instruction(overload, site)
         {
@@ -89,6 +90,17 @@ impl Emitter<'_> {
                 self.b.call(callee, self.call_math(site.inst), &arguments)
             }
         })
+    }
+
+    /// The `native_` function for a builtin, if it has one and the options ask for it.
+    fn native_form(&self, overload: Overload) -> Option<Overload> {
+        let name = overload.stem();
+        if !self.options.math.is_native(name) {
+            return None;
+        }
+        let params: Vec<_> = overload.params().collect();
+        let candidates = lookup(&format!("native_{}", name.trim_start_matches("half_")))?.candidates(&params);
+        candidates.first().copied().filter(|native| native.params().eq(overload.params()))
     }
 
     pub fn in_space(&mut self, pointer: Value, space: ir::Space) -> Value {

@@ -83,6 +83,8 @@ pub fn module(source: &ir::Module, source_name: &str, options: &Options) -> Resu
 
 /// An internal name is made unique with a dot, which no name in the source or in a library has.
 fn internal(name: &str, number: usize) -> Symbol {
+    // What begins with `llvm.` is an intrinsic.
+    let name = if name == "llvm" { "_llvm" } else { name };
     Symbol { name: format!("{name}.{number}"), linkage: Linkage::Internal, ..Symbol::default() }
 }
 

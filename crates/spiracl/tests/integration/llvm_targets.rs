@@ -97,6 +97,14 @@ fn clspvs_formats_are_spir() {
 }
 
 #[test]
+fn native_math_calls_the_native_functions() {
+    let source = "constant float llvm[] = {1, 2}; kernel void k(global float *p, int i) { *p = sin(llvm[i]) + tan(*p) + cbrt(*p); }";
+    let text =
+        Workspace::new(&[("k.cl", source)]).verified(&format!("{AMDGPU} -use-native-builtins=sin,cbrt"));
+    assert_eq!(functions(&text, "declare "), ["_Z10native_sinf", "_Z3tanf", "_Z4cbrtf"].into());
+}
+
+#[test]
 fn a_code_object_describes_its_kernel() {
     let folder = Workspace::new(&[("k.cl", EVERYTHING)]);
     for flags in ["-mcpu=gfx1100", "-mcpu=gfx90a -O0"] {
@@ -124,6 +132,12 @@ fn missing_tools_are_named() {
 fn what_a_target_lacks_is_an_error_at_its_line() {
     let raw = "__attribute__((spirv_op(204))) int f(int);\nkernel void k(global int *p) { *p = f(*p); }";
     let cases = [
+        (
+            AMDGPU,
+            "kernel void k(global uint4 *p) {\n *p = sub_group_ballot(1); }",
+            "the amdgpu target does not have",
+        ),
+        (SPIR, "kernel void k() {\n get_default_queue(); }", "not supported on the spir target"),
         (SPIR, raw, "spir target cannot have a SPIR-V instruction"),
         (AMDGPU, raw, "amdgpu target cannot have a SPIR-V instruction"),
         (
