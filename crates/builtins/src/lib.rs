@@ -11,6 +11,7 @@ mod image;
 pub mod library;
 mod lowering;
 pub mod names;
+mod opencl_std;
 mod overload;
 mod pattern;
 mod requirement;

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use crate::types::lanes_named;
 use crate::{Layout, Lowering, Scalar, Ty};
 
+/// Numbered as in SPIR-V.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Rounding {
     NearestEven,

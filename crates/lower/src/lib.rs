@@ -28,6 +28,7 @@ use spiracl_source::Diagnostic;
 
 pub use printf::{conversions, known_string};
 use site::{Context, Site};
+pub use spirv::float_cast;
 
 /// Lowers every builtin but the image ones, `printf`, and users' float division.
 pub fn lower_builtins(
@@ -50,6 +51,19 @@ pub fn lower_except(
         Op::Builtin(overload) => site.builtin(overload, args),
         Op::Printf => site.printf(args),
         _ => site.divide(args[0], args[1]),
+    })
+}
+
+/// Lowers builtins to the instructions of OpenCL's own SPIR-V. What remains is `printf`, and the
+/// conversions that SPIR-V spells with a decoration. `Op::Bound(n)` is the built-in variable n.
+pub fn lower_for_opencl(
+    module: &mut Module,
+    library: &mut dyn Library,
+    options: &Options,
+) -> Result<(), Diagnostic> {
+    replace(module, library, options, &|op, _| matches!(op, Op::Builtin(_)), |site, op, args| match op {
+        Op::Builtin(overload) => site.kernel_builtin(overload, args),
+        _ => unreachable!("only builtins are chosen"),
     })
 }
 

@@ -70,7 +70,7 @@ impl Site<'_, '_> {
         {
             return fused;
         }
-        if self.is_native(name) && Self::has_instruction(primitive, self.result) {
+        if self.is_native(name) && self.has_instruction(primitive, self.result) {
             return self.hardware(primitive, args);
         }
         self.library_builtin(overload, args)
@@ -106,7 +106,7 @@ impl Site<'_, '_> {
     /// `sqrt` or `rsqrt` at OpenCL's accuracy, as a step of another builtin.
     pub fn root(&mut self, primitive: Primitive, x: Value) -> Value {
         let name = if primitive == Primitive::Sqrt { "sqrt" } else { "rsqrt" };
-        if self.is_native(name) {
+        if self.is_native(name) && self.has_instruction(primitive, self.b.ty(x)) {
             return self.float_instruction(primitive, &[x]);
         }
         self.call_library(name, &[float_ty(self.b.ty(x))], &[x])

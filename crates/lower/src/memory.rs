@@ -103,6 +103,11 @@ impl Site<'_, '_> {
 
     pub fn get_fence(&mut self, pointer: Value) -> Value {
         let local = self.b.cast(CastOp::SpaceCast, pointer, Type::ptr(Space::Local));
+        self.fence_of(local)
+    }
+
+    /// The fence for an object, given the result of `to_local` on a pointer to it.
+    pub fn fence_of(&mut self, local: Value) -> Value {
         let null = self.b.zero(Type::ptr(Space::Local));
         let is_local = self.b.compare(Compare::Ne, local, null);
         self.select_ints(is_local, Type::I32, LOCAL_FENCE as i64, GLOBAL_FENCE as i64)

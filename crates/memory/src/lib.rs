@@ -20,9 +20,11 @@ mod object;
 mod offsets;
 mod rewrite;
 mod sets;
+mod words;
 
 pub use census::Usage;
 pub use object::{Object, ObjectId, Objects, Storage, StoredPointer};
+pub use words::{copy_words, read_words};
 
 use spiracl_ir::{Builder, GlobalId, Module, Type, Value};
 use spiracl_source::Diagnostic;

@@ -1,6 +1,6 @@
 //! The pieces of memory that pointers point into.
 
-use spiracl_ir::{FunctionId, Space};
+use spiracl_ir::{FunctionId, Global, Space};
 use spiracl_source::Loc;
 use std::ops::{Index, IndexMut};
 
@@ -91,6 +91,16 @@ impl Object {
             bytes: None,
             stored_pointers: Vec::new(),
             loc,
+        }
+    }
+
+    /// An array of the shader's own, for a variable that is in no buffer.
+    pub fn array_for(global: &Global) -> Object {
+        let storage = if global.space == Space::Local { Storage::Workgroup } else { Storage::Private };
+        Object {
+            name: global.name.clone(),
+            bytes: (global.space == Space::Constant).then(|| global.bytes.clone()),
+            ..Object::new(storage, global.space, Some(global.size), global.loc)
         }
     }
 

@@ -1,7 +1,7 @@
 //! The call graph: what is reached, in what order, and what a call may do.
 
 use crate::alias;
-use spiracl_ir::{Effects, Function, FunctionId, Module, Op, Space};
+use spiracl_ir::{ConstantKind, Effects, Function, FunctionId, GlobalId, Module, Op, Space};
 use spiracl_source::Diagnostic;
 
 pub(crate) fn callees(function: &Function) -> impl Iterator<Item = FunctionId> {
@@ -58,6 +58,29 @@ pub(crate) fn levels(module: &Module) -> Result<Vec<Vec<FunctionId>>, Diagnostic
         levels[level].push(id);
     }
     Ok(levels)
+}
+
+/// The variables that `root` and its callees name, and those that their initialisers point to.
+pub fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
+    if module.globals.is_empty() {
+        return Vec::new();
+    }
+    let constants =
+        reached_functions(module, [root]).into_iter().flat_map(|function| module[function].constants());
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut reached: Vec<GlobalId> = constants
+        .filter_map(|constant| match constant.kind {
+            ConstantKind::Global(id) if seen.insert(id) => Some(id),
+            _ => None,
+        })
+        .collect();
+    let mut next = 0;
+    while let Some(&global) = reached.get(next) {
+        reached
+            .extend(module[global].relocations.iter().map(|item| item.target).filter(|&id| seen.insert(id)));
+        next += 1;
+    }
+    reached
 }
 
 /// Drops the functions that no kernel reaches, and renumbers the rest.

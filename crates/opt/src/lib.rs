@@ -20,8 +20,8 @@ mod split;
 mod structurise;
 mod unroll;
 
-pub use calls::{drop_unreached, reached_functions};
+pub use calls::{drop_unreached, reached_functions, reached_globals};
 pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
 pub use library_calls::avoid_costly_calls;
 pub use link::{link, merge};
-pub use pipeline::{Settings, prepare, tidy};
+pub use pipeline::{Settings, inline_all, prepare, tidy};

@@ -4,7 +4,7 @@
 //! finished before anything decides whether to inline it.
 
 use crate::calls::{self, Summaries};
-use crate::inline::Inliner;
+use crate::inline::{self, Inliner};
 use crate::unroll::Unroller;
 use crate::{dead, forward, library_calls, split, structurise};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
@@ -56,6 +56,21 @@ pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnosti
     }
     calls::drop_unreached(module);
     Ok(())
+}
+
+/// Inlines every call into the kernels, for a target that has no calls. Every function must be structured.
+pub fn inline_all(module: &mut Module, settings: &Settings) -> Result<(), Diagnostic> {
+    let mut growth = inline::Growth::default();
+    for kernel in 0..module.kernels.len() {
+        let id = module.kernels[kernel].function;
+        if let Some(function) = inline::expand(module, &module[id], settings.optimise, &mut growth, |_| true)
+        {
+            module[id] = function;
+            calls::drop_unreached(module);
+            (settings.after_pass)("inline", module);
+        }
+    }
+    growth.check()
 }
 
 struct Stage<'a> {

@@ -44,6 +44,8 @@ pub struct Invocation {
     pub product: Product,
     /// `-output-format`. Read [`Invocation::format`].
     pub output_format: Option<Format>,
+    /// `-description`: where the JSON that describes a DirectX shader goes.
+    pub description: Option<PathBuf>,
     /// `-MD` or `-MF`: also write the files that were read, as a Make rule.
     pub write_dependencies: bool,
     /// `-MF`.

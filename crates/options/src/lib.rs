@@ -15,7 +15,7 @@ pub use extension::{Extension, Extensions, Features};
 pub use flags::{OptionError, help, markdown, nearest};
 pub use groups::*;
 pub use invocation::{Invocation, Product, Query};
-pub use target::{Format, Processor, Target};
+pub use target::{DirectX, Format, Processor, ShaderModel, Target};
 
 /// Everything that steers one compilation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub struct Options {
     pub processor: Option<Processor>,
     /// `-rocm-device-lib-path`: the folder of the libraries that a code object is linked with.
     pub device_libraries: Option<std::path::PathBuf>,
+    /// What only [`Target::DirectX`] takes.
+    pub directx: DirectX,
     /// The dialect of OpenCL C.
     pub language: Language,
     /// Macros and header search.

@@ -143,3 +143,47 @@ impl FromStr for Processor {
         choice(name, &PROCESSORS.split(' ').map(|known| (known, Self(known))).collect::<Vec<_>>())
     }
 }
+
+/// What steers [`Target::DirectX`], which makes a shader of one kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DirectX {
+    /// `-kernel`, which a program with several needs.
+    pub kernel: Option<String>,
+    /// `-local-size`: the size of a work-group, unless the kernel requires one.
+    pub local_size: Option<[u32; 3]>,
+    /// `-shader-model`. Without it, the lowest that serves.
+    pub shader_model: Option<ShaderModel>,
+}
+
+/// A version of Direct3D's shader model. It parses from a name such as `6.2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShaderModel(u32);
+
+impl ShaderModel {
+    /// The first with DXIL.
+    pub const V6_0: Self = Self(0);
+    /// The first with 16-bit types.
+    pub const V6_2: Self = Self(2);
+    /// The first with 64-bit atomics.
+    pub const V6_6: Self = Self(6);
+
+    /// The number after `6.`.
+    pub fn minor(self) -> u32 {
+        self.0
+    }
+}
+
+impl FromStr for ShaderModel {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = "6.0 6.1 6.2 6.3 6.4 6.5 6.6 6.7".split(' ').zip((0..).map(Self));
+        choice(name, &known.collect::<Vec<_>>())
+    }
+}
+
+impl fmt::Display for ShaderModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "6.{}", self.0)
+    }
+}

@@ -8,7 +8,7 @@
 
 mod descriptor_map;
 mod emit;
-mod hex;
+pub mod hex;
 mod module;
 mod opcode;
 mod parse;

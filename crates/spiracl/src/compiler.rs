@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::options::Format;
-use crate::{
-    Artifact, Error, Files, Includes, Launch, MemoryIncludes, Module, Options, Program, Report, Source,
-};
+use crate::options::{Format, Target};
+use crate::{Artifact, Error, Files, Includes, MemoryIncludes, Module, Options, Program, Report, Source};
 
 /// Options and headers, with which any number of programs can be compiled.
 ///
@@ -69,8 +67,7 @@ impl Compiler {
     /// Compiles each source and links them into one module.
     pub fn compile(&self, sources: Vec<Source>) -> Result<Module, Error> {
         check_native_builtins(&self.options)?;
-        let (words, warnings, dependencies) =
-            self.build(sources, |program| program.lower(&Launch::default()))?;
+        let (words, warnings, dependencies) = self.build(sources, Program::spirv)?;
         Ok(Module { words, warnings, dependencies })
     }
 
@@ -87,8 +84,14 @@ impl Compiler {
     /// # Ok::<(), spiracl::Error>(())
     /// ```
     pub fn emit(&self, sources: Vec<Source>, format: Format) -> Result<Artifact, Error> {
-        let (bytes, warnings, dependencies) = self.build(sources, |program| program.emit(format))?;
-        Ok(Artifact { bytes, warnings, dependencies })
+        let ((bytes, description), warnings, dependencies) =
+            self.build(sources, |program| match self.options.target {
+                Target::DirectX => {
+                    program.shader(format).map(|(bytes, description)| (bytes, Some(description)))
+                }
+                _ => Ok((program.emit(format)?, None)),
+            })?;
+        Ok(Artifact { bytes, description, warnings, dependencies })
     }
 
     /// What `finish` makes of the program, with the warnings and the headers that were read.

@@ -40,6 +40,7 @@ pub use files::{Files, Source};
 pub use module::Module;
 pub use pipeline::*;
 pub use spiracl_builtins as builtins;
+pub use spiracl_directx::description as directx;
 pub use spiracl_options::{self as options, Options};
 pub use spiracl_preprocessor::{Includes, MemoryIncludes};
 pub use spiracl_reflection as reflection;

@@ -17,7 +17,7 @@ pub struct Program {
     pub(crate) name: String,
     pub(crate) module: Module,
     pub(crate) options: Options,
-    sources: SourceMap,
+    pub(crate) sources: SourceMap,
     warnings: Vec<Report>,
 }
 
@@ -104,7 +104,7 @@ impl Program {
     }
 
     /// Keeps every number, and every global, so that all kernels lay out program-scope variables alike.
-    fn one_kernel(&self, name: &str) -> Result<Module, Error> {
+    pub(crate) fn one_kernel(&self, name: &str) -> Result<Module, Error> {
         let whole = &self.module;
         let kernel = whole.kernels.iter().find(|kernel| kernel.name == name);
         let kernel =

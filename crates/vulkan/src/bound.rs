@@ -65,23 +65,8 @@ impl BoundTable {
         b.emit(Op::Bound(id), if is_handle { Type::of(Scalar::Target(0)) } else { Type::I32 }, &[])
     }
 
-    /// A number or a vector, aligned to its lanes. Blocks hold only words, which every device can read.
+    /// Blocks hold only words, which every device can read.
     pub fn read_data(&mut self, b: &mut Builder, block: Block, offset: u32, ty: Type) -> Value {
-        let lane = ty.element();
-        let lanes: spiracl_ir::Values = (0..u32::from(ty.lanes))
-            .map(|index| {
-                let at = offset + index * lane.size(0);
-                let word = self.read(b, Bound::Word(block, at & !3));
-                let bits = if lane.lane_bits() == 64 {
-                    let high = self.read(b, Bound::Word(block, at + 4));
-                    b.construct(&[word, high])
-                } else {
-                    let shifted = b.binary_with(spiracl_ir::BinaryOp::LShr, word, (at % 4 * 8).into());
-                    b.resize(shifted, lane.as_int(), false)
-                };
-                b.bitcast(bits, lane)
-            })
-            .collect();
-        b.construct(&lanes)
+        spiracl_memory::read_words(b, offset, ty, &mut |b, at| self.read(b, Bound::Word(block, at)))
     }
 }

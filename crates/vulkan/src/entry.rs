@@ -3,14 +3,14 @@
 //!
 //! Assumes that every image or sampler operand is a kernel's own argument or a constant.
 
-use crate::bound::{ArgumentId, Block, BoundTable};
+use crate::bound::{ArgumentId, Bound, BoundTable};
 use crate::image::{Images, accessed_texel};
 use crate::inputs::Inputs;
 use crate::interface::DataLayout;
 use crate::{BufferFact, Launch};
 use spiracl_ir::{
-    Access, ArgumentKind, Builder, Function, Inlining, KernelArgument, Module, Op, Rewriter, SourceType,
-    Space, Type, Value,
+    ArgumentKind, Builder, Function, Inlining, KernelArgument, Module, Op, Rewriter, SourceType, Space, Type,
+    Value,
 };
 use spiracl_memory::{Object, ObjectId, Objects, Storage};
 use spiracl_options::Options;
@@ -194,22 +194,17 @@ impl Binder<'_> {
                 self.entries.bound.read_data(b, data.block, data.span.offset, ty)
             }
             (ArgumentKind::Data(ty), Some(data), _) => {
-                self.private_copy(b, data.block, data.span.offset, data.span.size, ty.align(pointer_bits))
+                let mut word = |b: &mut Builder, at| self.entries.bound.read(b, Bound::Word(data.block, at));
+                spiracl_memory::copy_words(
+                    b,
+                    data.span.offset,
+                    data.span.size,
+                    ty.align(pointer_bits),
+                    &mut word,
+                )
             }
             // Image builtins look at the old operand instead.
             _ => b.undefined(Type::I32),
         }
-    }
-
-    /// The optimiser drops the words that the kernel does not read.
-    fn private_copy(&mut self, b: &mut Builder, block: Block, offset: u32, size: u32, align: u32) -> Value {
-        let copy = b.var(size, align);
-        let access = Access::aligned(align.min(4)).at_offset(offset).at_offset(size);
-        for at in (0..size).step_by(access.align() as usize) {
-            let piece = self.entries.bound.read_data(b, block, offset + at, Type::int(access.align() * 8));
-            let pointer = b.ptr_offset(copy, at.into());
-            b.store(pointer, piece, access);
-        }
-        copy
     }
 }

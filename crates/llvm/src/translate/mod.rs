@@ -15,7 +15,7 @@ use spiracl_source::Diagnostic;
 use crate::model::{Body, MetadataId, Op, TypeId, Value};
 use blocks::Layout;
 pub use builder::Builder;
-pub use plain::{fast_math, plain};
+pub use plain::{binary, cast, fast_math, plain, predicate};
 
 pub type Values = SmallVec<[Value; 4]>;
 

@@ -49,10 +49,7 @@ pub fn plain(backend: &mut impl Backend, site: Site) -> Option<Value> {
             return Some(builder.push(Op::Binary(BinaryOp::FSub, math()), ty, &[negative_zero, operands[0]]));
         }
         ir::Op::Unary(ir::UnaryOp::FNeg) => Op::FNeg(math()),
-        ir::Op::Binary(op) => Op::Binary(
-            same_name!(op, BinaryOp => BinaryOp: Add Sub Mul UDiv SDiv URem SRem And Or Xor Shl LShr AShr FAdd FSub FMul FDiv),
-            math(),
-        ),
+        ir::Op::Binary(op) => Op::Binary(binary(op), math()),
         ir::Op::Compare(op) => Op::Compare(predicate(op), math()),
         ir::Op::Cast(op) => Op::Cast(cast(op, site.source_type(0), inst.ty)),
         ir::Op::Select => Op::Select,
@@ -65,7 +62,11 @@ pub fn plain(backend: &mut impl Backend, site: Site) -> Option<Value> {
     Some(builder.push(op, ty, operands))
 }
 
-fn predicate(op: ir::Compare) -> Predicate {
+pub fn binary(op: ir::BinaryOp) -> BinaryOp {
+    same_name!(op, BinaryOp => BinaryOp: Add Sub Mul UDiv SDiv URem SRem And Or Xor Shl LShr AShr FAdd FSub FMul FDiv)
+}
+
+pub fn predicate(op: ir::Compare) -> Predicate {
     match op {
         ir::Compare::Eq => Predicate::Eq,
         ir::Compare::Ne => Predicate::Ne,
@@ -80,7 +81,7 @@ fn predicate(op: ir::Compare) -> Predicate {
     }
 }
 
-fn cast(op: ir::CastOp, from: ir::Type, to: ir::Type) -> CastOp {
+pub fn cast(op: ir::CastOp, from: ir::Type, to: ir::Type) -> CastOp {
     match op {
         ir::CastOp::Trunc => CastOp::Trunc,
         ir::CastOp::ZExt => CastOp::ZExt,

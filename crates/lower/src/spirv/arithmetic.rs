@@ -2,6 +2,7 @@
 
 use spiracl_builtins::{Primitive, Scalar, Ty};
 use spiracl_ir::{Effects, Type, Value};
+use spiracl_options::Target;
 use spirv::{Capability, GlslStd450Op as Glsl, Op};
 
 use super::Instruction;
@@ -17,10 +18,16 @@ pub(crate) enum WordOp {
 }
 
 impl Site<'_, '_> {
-    /// Doubles have no transcendental instructions.
-    pub fn has_instruction(primitive: Primitive, ty: Type) -> bool {
+    /// Doubles have no transcendental instructions, and DXIL lacks a few more.
+    pub fn has_instruction(&self, primitive: Primitive, ty: Type) -> bool {
         use Primitive::*;
-        ty.element() != Type::F64 || matches!(primitive, Fma | Ldexp | Rsqrt | Sqrt)
+        let is_double = ty.element() == Type::F64;
+        match primitive {
+            Fma => true,
+            Acosh | Asinh | Atanh | Atan2 | Ldexp if self.options.target == Target::DirectX => false,
+            Ldexp | Rsqrt | Sqrt => !is_double || self.options.target != Target::DirectX,
+            _ => !is_double,
+        }
     }
 
     pub fn float_instruction(&mut self, primitive: Primitive, operands: &[Value]) -> Value {
@@ -97,6 +104,9 @@ impl Site<'_, '_> {
             WordOp::HighestOne => Instruction::glsl(Glsl::FindUMsb),
             WordOp::LowestOne => Instruction::glsl(Glsl::FindILsb),
             WordOp::CountOnes => Instruction::core(Op::BitCount),
+            WordOp::Reverse if self.options.target == Target::OpenCl => Instruction::core(Op::BitReverse)
+                .needing(&[Capability::BitInstructions])
+                .within("SPV_KHR_bit_instructions"),
             WordOp::Reverse => Instruction::core(Op::BitReverse),
         };
         self.lanewise(instruction, &[word])

@@ -1,10 +1,13 @@
 //! The steps of lowering that are SPIR-V instructions, within what Vulkan allows of them.
+//! `kernel` has those of the OpenCL environment.
 
 mod arithmetic;
+mod kernel;
 mod sub_group;
 mod synchronize;
 
 pub(crate) use arithmetic::WordOp;
+pub use kernel::float_cast;
 
 use rustc_hash::FxHashMap;
 use spiracl_ir::{Effects, Op, RawId, RawInstruction, Type, Value};
@@ -16,7 +19,7 @@ use crate::site::Site;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Instruction {
     opcode: u32,
-    is_glsl: bool,
+    set: Option<&'static str>,
     capabilities: &'static [Capability],
     extension: Option<&'static str>,
     literal_operands: u32,
@@ -30,7 +33,7 @@ impl Instruction {
     }
 
     fn glsl(op: spirv::GlslStd450Op) -> Instruction {
-        Instruction { opcode: op as u32, is_glsl: true, ..Instruction::default() }
+        Instruction { opcode: op as u32, set: Some("GLSL.std.450"), ..Instruction::default() }
     }
 
     fn needing(self, capabilities: &'static [Capability]) -> Instruction {
@@ -56,7 +59,7 @@ impl Site<'_, '_> {
         *self.cx.instructions.0.entry(instruction).or_insert_with(|| {
             module.intern_raw(RawInstruction {
                 opcode: instruction.opcode,
-                set: instruction.is_glsl.then(|| "GLSL.std.450".into()),
+                set: instruction.set.map(String::from),
                 capabilities: instruction.capabilities.iter().map(|&capability| capability as u32).collect(),
                 extensions: instruction.extension.into_iter().map(String::from).collect(),
                 literal_operands: instruction.literal_operands,

@@ -28,7 +28,12 @@ impl Site<'_, '_> {
         }
     }
 
-    fn group_instruction(&mut self, instruction: Instruction, ty: Type, operands: &[Value]) -> Value {
+    pub(super) fn group_instruction(
+        &mut self,
+        instruction: Instruction,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
         self.require_sub_groups();
         let operands: Values = [self.b.u32(Scope::Subgroup as u32)].iter().chain(operands).copied().collect();
         self.raw(instruction, Effects::CONVERGENT, ty, &operands)

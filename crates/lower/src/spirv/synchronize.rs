@@ -113,7 +113,7 @@ impl Site<'_, '_> {
     }
 }
 
-fn integer_opcode(op: Atomic, signed: bool) -> Op {
+pub(super) fn integer_opcode(op: Atomic, signed: bool) -> Op {
     match op {
         Atomic::Load => Op::AtomicLoad,
         Atomic::Init | Atomic::Store | Atomic::Clear => Op::AtomicStore,

@@ -56,6 +56,10 @@ impl Options {
             "the amdgpu target needs a processor: add '-mcpu', as in '-mcpu=gfx1100'".into()
         } else if !for_amdgpu && self.processor.is_some() {
             "'-mcpu' belongs to '--target amdgpu'".into()
+        } else if self.target != Target::DirectX && self.directx != Default::default() {
+            "'-kernel', '-local-size' and '-shader-model' belong to '--target directx'".into()
+        } else if self.target == Target::DirectX && self.device_addresses() {
+            "the directx target has no device addresses".into()
         } else if for_amdgpu && self.pointer_bits() == 32 {
             conflict("target=amdgpu", "arch=spir")
         } else if asked_for_addresses && self.pointer_bits() == 32 {

@@ -100,6 +100,8 @@ const FILES: &[Flag] = &[
     switch("MMD", "The same as `-MD`: there are no system headers.", |i, on| i.write_dependencies = on),
     flag("MF", "FILE", "Write that rule to FILE.",
         Action::Path(|i, path| (i.write_dependencies, i.dependency_file) = (true, Some(path)))),
+    flag("description", "FILE", "Write a `directx` shader's JSON description to FILE, and not to the output's name plus `.json`.",
+        Action::Path(|i, path| i.description = Some(path))),
     value("MT", "TARGET", "Name the target of that rule.", |i, text| {
         i.dependency_target = Some(text.into());
         Ok(())
@@ -119,6 +121,12 @@ const TARGET: &[Flag] = &[
         |i, text| text.parse().map(|processor| i.options.processor = Some(processor))),
     flag("rocm-device-lib-path", "DIR", "Link a code object with the ROCm device libraries in DIR.",
         Action::Path(|i, path| i.options.device_libraries = Some(path))),
+    value("kernel", "NAME", "Pick the kernel that becomes the `directx` shader.",
+        |i, text| values::text(text).map(|name| i.options.directx.kernel = Some(name))),
+    value("local-size", "X,Y,Z", "Fix the `directx` work-group size of a kernel that requires none.",
+        |i, text| values::group_size(text).map(|size| i.options.directx.local_size = Some(size))),
+    value("shader-model", "VERSION", "Write `directx` shader model `6.0` to `6.7`, by default the lowest that serves.",
+        |i, text| text.parse().map(|model| i.options.directx.shader_model = Some(model))),
 ];
 
 #[rustfmt::skip]

@@ -26,6 +26,18 @@ pub fn number(value: &str) -> Result<u32, String> {
     parsed.map_err(|_| format!("'{value}' is not a number from 0 to {}", u32::MAX))
 }
 
+/// One to three sizes. The rest are 1.
+pub fn group_size(value: &str) -> Result<[u32; 3], String> {
+    let (mut size, given) = ([1; 3], value.split(',').map(number).collect::<Result<Vec<_>, _>>()?);
+    let start = size.get_mut(..given.len()).filter(|_| !given.contains(&0));
+    start.ok_or_else(|| format!("'{value}' is not one to three positive numbers"))?.copy_from_slice(&given);
+    Ok(size)
+}
+
+pub fn text(value: &str) -> Result<String, String> {
+    if value.is_empty() { Err("it is empty".into()) } else { Ok(value.into()) }
+}
+
 /// clvk ends its lists with a comma.
 pub fn list(value: &str) -> impl Iterator<Item = &str> {
     value.split(',').filter(|item| !item.is_empty())

@@ -10,6 +10,7 @@ use spiracl_llvm::{amdgpu, bitcode, model, opencl, text};
 use spiracl_options::{Format, Options, Target};
 use spiracl_source::{Diagnostic, Diagnostics};
 
+use crate::directx::Description;
 use crate::pipeline::with_settings;
 use crate::{Error, Launch, Program, Report};
 
@@ -19,6 +20,8 @@ use crate::{Error, Launch, Program, Report};
 pub struct Artifact {
     /// The contents of the output file.
     pub bytes: Vec<u8>,
+    /// For [`Target::DirectX`]: where a host puts each argument.
+    pub description: Option<Description>,
     /// What the compiler warned of.
     pub warnings: Vec<Report>,
     /// The headers that the compiler read from the file system.
@@ -41,18 +44,12 @@ impl Program {
         let target = self.options.target;
         target.check_format(format).map_err(Error::new)?;
         let module = match target {
-            Target::Vulkan => {
-                return Ok(self
-                    .lower(&Launch::default())?
-                    .iter()
-                    .flat_map(|word| word.to_le_bytes())
-                    .collect());
+            Target::Vulkan | Target::OpenCl => {
+                return Ok(self.spirv()?.iter().flat_map(|word| word.to_le_bytes()).collect());
             }
+            Target::DirectX => return Ok(self.shader(format)?.0),
             Target::Spir => opencl::module(&self.module, &self.name, &self.options),
             Target::AmdGpu => self.amdgpu_module(),
-            Target::OpenCl | Target::DirectX => {
-                return Err(Error::new(format_args!("this version has no back end for the {target} target")));
-            }
         };
         let module = module.map_err(|error| self.error(error))?;
         match format {
@@ -60,6 +57,44 @@ impl Program {
             Format::CodeObject => code_object::link(&bitcode::write(&module), &self.options),
             _ => Ok(bitcode::write(&module)),
         }
+    }
+
+    /// Every kernel, as Vulkan or OpenCL SPIR-V.
+    pub(crate) fn spirv(&self) -> Result<Vec<u32>, Error> {
+        let options = &self.options;
+        if options.target != Target::OpenCl {
+            return self.lower(&Launch::default());
+        }
+        let (module, library) = (self.module.clone(), &mut Library::new(options));
+        with_settings(options, |settings| {
+            spiracl_opencl_spirv::lower(module, options, library, settings, &self.sources)
+        })
+        .map_err(|error| self.error(error))
+    }
+
+    /// The kernel that the options pick, as a DirectX shader.
+    pub(crate) fn shader(&self, format: Format) -> Result<(Vec<u8>, Description), Error> {
+        Target::DirectX.check_format(format).map_err(Error::new)?;
+        let names: Vec<&str> = self.module.kernels.iter().map(|kernel| &*kernel.name).collect();
+        let name = match (self.options.directx.kernel.as_deref(), &names[..]) {
+            (_, []) => return Err(Error::new("the directx target needs a kernel, and the program has none")),
+            (None, &[only]) => only,
+            (Some(name), _) if names.contains(&name) => name,
+            (asked, _) => {
+                let mut error = match asked {
+                    Some(name) => Error::new(format_args!("the program has no kernel called '{name}'")),
+                    None => {
+                        Error::new("the directx target makes a shader of one kernel: pick it with '--kernel'")
+                    }
+                };
+                error.diagnostics[0].help = Some(format!("the kernels are {}", names.join(", ")));
+                return Err(error);
+            }
+        };
+        let (module, options) = (self.one_kernel(name)?, &spiracl_directx::options_for(&self.options));
+        let library = &mut Library::new(options);
+        with_settings(options, |settings| spiracl_directx::lower(module, format, options, library, settings))
+            .map_err(|error| self.error(error))
     }
 
     fn amdgpu_module(&self) -> Result<model::Module, Diagnostic> {

@@ -3,10 +3,10 @@
 use super::Emitter;
 use super::function::FunctionWriter;
 use super::variables::{Variable, block_type, signed_type};
-use super::writer::{Id, Words};
 use crate::bound::{Bound, Texel};
 use spiracl_ir::{Access, Inst, Op, RawInstruction, Type, Value};
 use spiracl_source::Diagnostic;
+use spiracl_spirv::{Id, Words};
 use spirv::{Decoration, GlslStd450Op, MemoryAccess, Op as Spirv, StorageClass};
 
 impl FunctionWriter<'_, '_> {

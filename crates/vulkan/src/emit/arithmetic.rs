@@ -1,10 +1,10 @@
 //! Writes operations on values.
 
 use super::function::FunctionWriter;
-use super::writer::Id;
-use spiracl_ir::{BinaryOp, CastOp, Compare, Inst, MathFlags, Op, Type, UnaryOp, Value};
+use spiracl_ir::{BinaryOp, CastOp, Compare, Inst, MathFlags, Op, Type, Value};
 use spiracl_options::SpirvVersion;
 use spiracl_source::Diagnostic;
+use spiracl_spirv::{Id, opcode};
 use spirv::{Decoration, GlslStd450Op, Op as Spirv};
 
 impl FunctionWriter<'_, '_> {
@@ -22,16 +22,14 @@ impl FunctionWriter<'_, '_> {
         }
         let (ty, mut ids) = (self.ty(inst.ty), self.ids(operands));
         let op = match inst.op {
-            Op::Unary(UnaryOp::Not) if inst.ty.is_bool() => Spirv::LogicalNot,
-            Op::Unary(UnaryOp::Not) => Spirv::Not,
-            Op::Unary(UnaryOp::FNeg) => Spirv::FNegate,
+            Op::Unary(op) => opcode::unary(op, inst.ty),
             Op::Binary(BinaryOp::SRem) => {
                 // Vulkan leaves the signed remainder undefined for negative operands.
                 let quotient = self.value(Spirv::SDiv, ty, &ids);
                 ids[1] = self.value(Spirv::IMul, ty, &[quotient, ids[1]]);
                 Spirv::ISub
             }
-            Op::Binary(op) => binary(op, inst.ty),
+            Op::Binary(op) => opcode::binary(op, inst.ty),
             Op::MulAdd => {
                 ids.insert_from_slice(
                     0,
@@ -83,20 +81,11 @@ impl FunctionWriter<'_, '_> {
             ids = ids.into_iter().map(|id| self.value(Spirv::BitwiseXor, ty, &[id, sign])).collect();
         }
         let op = match op {
-            Compare::Eq if ty.is_bool() => Spirv::LogicalEqual,
-            Compare::Ne if ty.is_bool() => Spirv::LogicalNotEqual,
-            Compare::Eq => Spirv::IEqual,
-            Compare::Ne => Spirv::INotEqual,
-            Compare::SLt if !avoids_signed => Spirv::SLessThan,
-            Compare::SLe if !avoids_signed => Spirv::SLessThanEqual,
-            Compare::ULt | Compare::SLt => Spirv::ULessThan,
-            Compare::ULe | Compare::SLe => Spirv::ULessThanEqual,
-            Compare::FEq => Spirv::FOrdEqual,
-            Compare::FNe => Spirv::FUnordNotEqual,
-            Compare::FLt => Spirv::FOrdLessThan,
-            Compare::FLe => Spirv::FOrdLessThanEqual,
+            Compare::SLt if avoids_signed => Compare::ULt,
+            Compare::SLe if avoids_signed => Compare::ULe,
+            op => op,
         };
-        self.value(op, result, &ids)
+        self.value(opcode::compare(op, ty), result, &ids)
     }
 
     fn cast(&mut self, op: CastOp, to: Type, value: Value) -> Id {
@@ -106,17 +95,7 @@ impl FunctionWriter<'_, '_> {
             let [one, zero] = [one, 0].map(|bits| self.emitter.writer.splat(to, bits));
             return self.value(Spirv::Select, ty, &[id, one, zero]);
         }
-        let opcode = match op {
-            CastOp::Trunc | CastOp::ZExt => Spirv::UConvert,
-            CastOp::SExt => Spirv::SConvert,
-            CastOp::FloatToSigned => Spirv::ConvertFToS,
-            CastOp::FloatToUnsigned => Spirv::ConvertFToU,
-            CastOp::SignedToFloat => Spirv::ConvertSToF,
-            CastOp::UnsignedToFloat => Spirv::ConvertUToF,
-            CastOp::FloatToFloat => Spirv::FConvert,
-            _ => Spirv::Bitcast,
-        };
-        let result = self.value(opcode, ty, &[id]);
+        let result = self.value(opcode::cast(op), ty, &[id]);
         let from_integer = matches!(op, CastOp::SignedToFloat | CastOp::UnsignedToFloat);
         if from_integer && self.emitter.options.workarounds.guard_convert_to_float {
             // An exact addition of zero changes no such value, and hides where it came from.
@@ -126,30 +105,5 @@ impl FunctionWriter<'_, '_> {
             return guarded;
         }
         result
-    }
-}
-
-fn binary(op: BinaryOp, ty: Type) -> Spirv {
-    match op {
-        BinaryOp::And if ty.is_bool() => Spirv::LogicalAnd,
-        BinaryOp::Or if ty.is_bool() => Spirv::LogicalOr,
-        BinaryOp::Xor if ty.is_bool() => Spirv::LogicalNotEqual,
-        BinaryOp::And => Spirv::BitwiseAnd,
-        BinaryOp::Or => Spirv::BitwiseOr,
-        BinaryOp::Xor => Spirv::BitwiseXor,
-        BinaryOp::Add => Spirv::IAdd,
-        BinaryOp::Sub => Spirv::ISub,
-        BinaryOp::Mul => Spirv::IMul,
-        BinaryOp::UDiv => Spirv::UDiv,
-        BinaryOp::SDiv => Spirv::SDiv,
-        BinaryOp::URem => Spirv::UMod,
-        BinaryOp::SRem => Spirv::SRem,
-        BinaryOp::Shl => Spirv::ShiftLeftLogical,
-        BinaryOp::LShr => Spirv::ShiftRightLogical,
-        BinaryOp::AShr => Spirv::ShiftRightArithmetic,
-        BinaryOp::FAdd => Spirv::FAdd,
-        BinaryOp::FSub => Spirv::FSub,
-        BinaryOp::FMul => Spirv::FMul,
-        BinaryOp::FDiv => Spirv::FDiv,
     }
 }

@@ -4,10 +4,10 @@
 //! values that exits and repeats carry become phis.
 
 use super::function::FunctionWriter;
-use super::writer::{Id, Words};
 use super::{MAX_NESTING, MAX_PREDECESSORS};
 use spiracl_ir::{Op, Type, Unroll, Value};
 use spiracl_source::Diagnostic;
+use spiracl_spirv::{Id, Words};
 use spirv::{LoopControl, Op as Spirv};
 
 pub(super) struct Frame {

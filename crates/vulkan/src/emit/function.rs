@@ -2,11 +2,11 @@
 
 use super::control::Frame;
 use super::variables::Variable;
-use super::writer::{Id, Words};
 use super::{Emitter, MAX_PARAMETERS};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{ConstantKind, Function, FunctionId, Inlining, Op, Type, Value};
 use spiracl_source::{Diagnostic, Loc};
+use spiracl_spirv::{Id, Words};
 use spirv::{FunctionControl, Op as Spirv, StorageClass};
 
 pub(super) struct FunctionWriter<'a, 'b> {

@@ -5,7 +5,6 @@ mod arithmetic;
 mod control;
 mod function;
 mod variables;
-mod writer;
 
 use crate::bound::Spec;
 use crate::interface::Interface;
@@ -13,15 +12,12 @@ use spiracl_ir::{Module, Type};
 use spiracl_opt::reached_functions;
 use spiracl_options::{FloatWidths, Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
+use spiracl_spirv::{Id, MAX_ID, MAX_PARAMETERS, MAX_PREDECESSORS, Section, Writer};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
 use variables::{Variable, Variables};
-use writer::{Id, Section, Writer};
 
 // SPIR-V's universal limits.
 const MAX_NESTING: usize = 1023;
-const MAX_PREDECESSORS: usize = 16_383;
-const MAX_PARAMETERS: usize = 255;
-const MAX_ID: u32 = 4_194_303;
 const MAX_INTERFACE: usize = 60_000;
 
 struct Emitter<'a> {
@@ -128,30 +124,18 @@ impl Emitter<'_> {
             ));
         }
 
-        let mut header = Section(vec![spirv::MAGIC_NUMBER, version.word(), 0, writer.bound(), 0]);
-        writer.capabilities.iter().for_each(|&capability| header.push(Op::Capability, &[capability]));
-        writer.extensions.iter().for_each(|name| header.push_text(Op::Extension, &[], name.as_bytes(), &[]));
-        writer
-            .imports
-            .iter()
-            .for_each(|(name, id)| header.push_text(Op::ExtInstImport, &[*id], name.as_bytes(), &[]));
         let addressing =
             if addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
-        header.push(Op::MemoryModel, &[addressing as u32, spirv::MemoryModel::GLSL450 as u32]);
         writer.strings.push(
             Op::Source,
             &[spirv::SourceLanguage::OpenCL_C as u32, self.options.language.standard.number()],
         );
-        let sections = [
-            &header,
+        Ok(writer.assemble(
+            version.word(),
+            (addressing, spirv::MemoryModel::GLSL450),
             &entry_points,
-            &writer.strings,
-            &writer.names,
-            &writer.decorations,
-            &writer.globals,
             &self.code,
-        ];
-        Ok(sections.map(|section| &section.0[..]).concat())
+        ))
     }
 
     /// With their execution modes.

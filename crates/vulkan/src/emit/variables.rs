@@ -1,6 +1,5 @@
 //! Declares variables and specialisation constants, each when it is first used.
 
-use super::writer::{Id, Writer, pack};
 use crate::bound::{ArgumentId, Block, Bound, Spec, Texel};
 use crate::interface::{Home, Interface, Sharing};
 use rustc_hash::FxHashMap;
@@ -9,6 +8,7 @@ use spiracl_ir::Type;
 use spiracl_memory::{Array, Object, Storage};
 use spiracl_options::Options;
 use spiracl_reflection::{Binding, WorkgroupVariable};
+use spiracl_spirv::{Id, Writer, pack};
 use spirv::{BuiltIn, Capability, Decoration, Dim, Op, StorageClass};
 
 /// An instruction holds 65,535 words, so a longer table is an array of rows of this many elements.

@@ -11,11 +11,9 @@
 use super::DataLayout;
 use crate::bound::{Block, Bound, BoundTable};
 use crate::entry::Entries;
-use spiracl_ir::{
-    BinaryOp, Builder, ConstantKind, FunctionId, Global, GlobalId, GlobalKind, Module, Space, Type, Value,
-};
+use spiracl_ir::{BinaryOp, Builder, Global, GlobalId, GlobalKind, Module, Space, Type, Value};
 use spiracl_memory::{Object, ObjectId, Objects, Storage, StoredPointer, Target};
-use spiracl_opt::reached_functions;
+use spiracl_opt::reached_globals;
 use spiracl_options::Options;
 use spiracl_reflection::{MAX_DATA_BYTES, Span};
 use spiracl_source::{Diagnostic, Loc};
@@ -184,35 +182,7 @@ fn new_buffer(objects: &mut Objects, space: Space, address: Option<Span>, loc: L
 }
 
 fn own_home(objects: &mut Objects, global: &Global) -> Home {
-    let storage = if global.space == Space::Local { Storage::Workgroup } else { Storage::Private };
-    let object = Object {
-        name: global.name.clone(),
-        bytes: (global.space == Space::Constant).then(|| global.bytes.clone()),
-        ..Object::new(storage, global.space, Some(global.size), global.loc)
-    };
-    Home { buffer: ModuleBuffer { object: objects.add(object), address: None }, offset: 0 }
-}
-
-fn reached_globals(module: &Module, root: FunctionId) -> Vec<GlobalId> {
-    if module.globals.is_empty() {
-        return Vec::new();
-    }
-    let constants =
-        reached_functions(module, [root]).into_iter().flat_map(|function| module[function].constants());
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut reached: Vec<GlobalId> = constants
-        .filter_map(|constant| match constant.kind {
-            ConstantKind::Global(id) if seen.insert(id) => Some(id),
-            _ => None,
-        })
-        .collect();
-    let mut next = 0;
-    while let Some(&global) = reached.get(next) {
-        reached
-            .extend(module[global].relocations.iter().map(|item| item.target).filter(|&id| seen.insert(id)));
-        next += 1;
-    }
-    reached
+    Home { buffer: ModuleBuffer { object: objects.add(Object::array_for(global)), address: None }, offset: 0 }
 }
 
 struct Device<'a, 'b> {

@@ -10,6 +10,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use spiracl::directx::Description;
 use spiracl::options::{Format, Invocation, Product, nearest};
 use spiracl::{Compiler, Error, Files, Report, Source};
 
@@ -65,13 +66,18 @@ fn compile(mut invocation: Invocation, style: Style) -> Result<(), Error> {
     let sources: Result<_, _> = invocation.inputs.iter().map(|path| read(path)).collect();
     // A mistyped command may have named something precious as its output, so only a sound one clears it.
     let sources = sources?;
-    if let Some(output) = &output {
-        output::clear(output, &invocation.inputs)?;
+    let description_file = output::description_path(&invocation, output.as_deref());
+    for path in output.iter().chain(&description_file) {
+        output::clear(path, &invocation.inputs)?;
     }
     let built = build(&mut invocation, sources)?;
     style.show(&built.warnings);
     if invocation.write_dependencies {
         dependencies::write(&invocation, output.as_deref(), &built.headers)?;
+    }
+    if let Some((path, description)) = description_file.zip(built.description) {
+        let json = serde_json::to_string_pretty(&description).map_err(Error::new)?;
+        output::write(&path, (json + "\n").as_bytes())?;
     }
     output.map_or(Ok(()), |output| output::write(&output, &built.bytes))
 }
@@ -94,6 +100,7 @@ struct Built {
     bytes: Vec<u8>,
     warnings: Vec<Report>,
     headers: Vec<PathBuf>,
+    description: Option<Description>,
 }
 
 fn build(invocation: &mut Invocation, sources: Vec<Source>) -> Result<Built, Error> {
@@ -109,6 +116,7 @@ fn build(invocation: &mut Invocation, sources: Vec<Source>) -> Result<Built, Err
                 bytes: artifact.bytes,
                 warnings: artifact.warnings,
                 headers: artifact.dependencies,
+                description: artifact.description,
             });
         }
         product => {
@@ -122,8 +130,9 @@ fn build(invocation: &mut Invocation, sources: Vec<Source>) -> Result<Built, Err
                 bytes,
                 warnings: module.warnings().into(),
                 headers: module.dependencies().into(),
+                description: None,
             });
         }
     };
-    Ok(Built { bytes, warnings, headers: files.into_dependencies() })
+    Ok(Built { bytes, warnings, headers: files.into_dependencies(), description: None })
 }

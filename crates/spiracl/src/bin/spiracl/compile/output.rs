@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use spiracl::Error;
-use spiracl::options::{Format, Invocation, Product};
+use spiracl::options::{Format, Invocation, Product, Target};
 
 pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
@@ -21,6 +21,19 @@ pub fn path(invocation: &Invocation) -> Option<PathBuf> {
         Product::Nothing => return None,
     };
     Some(invocation.output.clone().unwrap_or_else(|| default.into()))
+}
+
+/// Where a DirectX shader's description goes: by default beside the `output`, unless that is a stream or a device.
+pub fn description_path(invocation: &Invocation, output: Option<&Path>) -> Option<PathBuf> {
+    let makes_shader =
+        invocation.options.target == Target::DirectX && invocation.product != Product::Preprocessed;
+    let output = output.filter(|_| makes_shader)?;
+    invocation.description.clone().or_else(|| {
+        let mut beside = output.as_os_str().to_owned();
+        beside.push(".json");
+        (!is_stream(output) && fs::symlink_metadata(output).ok().is_none_or(|file| file.is_file()))
+            .then(|| beside.into())
+    })
 }
 
 /// Removes the output of an earlier run, so that no failure from here on can leave it looking current.

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spiracl_ir::{Scalar, Type};
-use spirv::{Capability, Decoration, Op, StorageClass};
+use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 
-pub(super) type Id = u32;
-pub(super) type Words = SmallVec<[u32; 8]>;
+pub type Id = u32;
+pub type Words = SmallVec<[u32; 8]>;
 
 /// A run of instructions.
 #[derive(Default)]
-pub(super) struct Section(pub Vec<u32>);
+pub struct Section(pub Vec<u32>);
 
 impl Section {
     pub fn push(&mut self, op: Op, operands: &[u32]) {
@@ -33,12 +33,12 @@ impl Section {
 }
 
 /// The little-endian number in `size` bytes at `offset`. Bytes past the end are zero.
-pub(super) fn pack(bytes: &[u8], offset: usize, size: usize) -> u64 {
+pub fn pack(bytes: &[u8], offset: usize, size: usize) -> u64 {
     bytes.iter().skip(offset).take(size).rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 #[derive(Default)]
-pub(super) struct Writer {
+pub struct Writer {
     last_id: Id,
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
@@ -48,7 +48,7 @@ pub(super) struct Writer {
     pub decorations: Section,
     pub globals: Section,
     /// By scalar and number of lanes.
-    value_types: [[Id; 4]; 9],
+    value_types: [[Id; 16]; 9],
     scalars: FxHashMap<(Id, u64), Id>,
     /// Other types and constants, by opcode and operands.
     declared: FxHashMap<Words, Id>,
@@ -154,7 +154,7 @@ impl Writer {
         self.shared_type(Op::TypePointer, &[class as u32, pointee])
     }
 
-    /// Every integer is unsigned. Legalising has left no other types than these.
+    /// Void, a boolean, a number or a vector. Every integer is unsigned.
     pub fn ty(&mut self, ty: Type) -> Id {
         let (row, op, operands, capability): (usize, Op, &[u32], _) = match ty.scalar {
             Scalar::Bool => (1, Op::TypeBool, &[], None),
@@ -170,6 +170,9 @@ impl Writer {
         let column = usize::from(ty.lanes - 1);
         if self.value_types[row][column] == 0 {
             self.value_types[row][column] = if ty.is_vector() {
+                if ty.lanes > 4 {
+                    self.require(Capability::Vector16);
+                }
                 let element = self.ty(ty.element());
                 self.new_type(Op::TypeVector, &[element, ty.lanes.into()])
             } else {
@@ -186,7 +189,7 @@ impl Writer {
 
     pub fn splat(&mut self, ty: Type, bits: u64) -> Id {
         if ty.is_vector() {
-            return self.lanes(ty, [bits; 4][..ty.lanes.into()].iter().copied());
+            return self.lanes(ty, std::iter::repeat_n(bits, ty.lanes.into()));
         }
         let type_id = self.ty(ty);
         if let Some(&id) = self.scalars.get(&(type_id, bits)) {
@@ -206,5 +209,25 @@ impl Writer {
         let mut words = Words::from_slice(&[self.ty(ty)]);
         words.extend(bits.map(|bits| self.splat(ty.element(), bits)));
         if ty.is_vector() { self.shared_value(Op::ConstantComposite, &words) } else { words[1] }
+    }
+
+    /// The whole module. `entry_points` holds the execution modes too.
+    pub fn assemble(
+        &self,
+        version: u32,
+        model: (AddressingModel, MemoryModel),
+        entry_points: &Section,
+        code: &Section,
+    ) -> Vec<u32> {
+        let mut header = Section(vec![spirv::MAGIC_NUMBER, version, 0, self.bound(), 0]);
+        self.capabilities.iter().for_each(|&capability| header.push(Op::Capability, &[capability]));
+        self.extensions.iter().for_each(|name| header.push_text(Op::Extension, &[], name.as_bytes(), &[]));
+        self.imports
+            .iter()
+            .for_each(|(name, id)| header.push_text(Op::ExtInstImport, &[*id], name.as_bytes(), &[]));
+        header.push(Op::MemoryModel, &[model.0 as u32, model.1 as u32]);
+        let sections =
+            [&header, entry_points, &self.strings, &self.names, &self.decorations, &self.globals, code];
+        sections.map(|section| &section.0[..]).concat()
     }
 }
