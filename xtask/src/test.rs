@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use crate::corpus::Corpus;
 use crate::fetch::judges::Judges;
-use crate::fetch::{packages, peers, tool_chains};
+use crate::fetch::{dxil, packages, peers, tool_chains};
 use crate::shell::{self, Run};
 use crate::{PROFILES, jobs, targets};
 
@@ -103,6 +103,7 @@ impl Test {
                 tool_chains::llvm()?;
                 let mut command = cargo_test();
                 command.env("HIP_DEVICE_LIB_PATH", tool_chains::device_libraries()?);
+                command.env("SPIRACL_DXIL_VALIDATOR", dxil::validator()?);
                 judges.equip(&mut command)?;
                 command.env("SPIRACL_VALIDATE", "1").args(["--no-fail-fast", "--", "--quiet"]).run()
             }

@@ -25,6 +25,9 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cases;
 mod compiler;
 mod error;
 mod files;

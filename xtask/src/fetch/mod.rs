@@ -3,6 +3,7 @@
 //! A folder is filled under a temporary name and then renamed, so one that exists is complete.
 
 pub mod debian;
+pub mod dxil;
 pub mod judges;
 pub mod packages;
 pub mod peers;
@@ -27,7 +28,7 @@ pub enum Item {
     Piglit,
     /// clspv and clang
     Peers,
-    /// LLVM, the ROCm device libraries and Intel's CPU runtime
+    /// LLVM, the ROCm device libraries, Intel's CPU runtime and DXIL's validator
     ToolChains,
 }
 
@@ -40,7 +41,7 @@ pub fn fetch(items: &[Item]) -> Result<()> {
             Item::Peers => vec![peers::Clspv::fetch()?.command, peers::clang()?],
             Item::ToolChains => {
                 tool_chains::llvm()?;
-                vec![tool_chains::device_libraries()?, tool_chains::intel_runtime()?]
+                vec![tool_chains::device_libraries()?, tool_chains::intel_runtime()?, dxil::validator()?]
             }
         };
         paths.iter().for_each(|path| println!("{}", path.display()));

@@ -36,8 +36,7 @@ pub fn piglit() -> Result<PathBuf> {
     })
 }
 
-/// Unpacks the wheel of `package`, chosen by pip under `flags`.
-pub fn unpack_wheel(package: &str, flags: &[&str], into: &Path, scratch: &Path) -> Result<()> {
+fn pip_download(package: &str, flags: &[&str], scratch: &Path) -> Result<()> {
     let pip = || {
         let mut command = Command::new("python3");
         command.args(["-m", "pip"]);
@@ -46,9 +45,18 @@ pub fn unpack_wheel(package: &str, flags: &[&str], into: &Path, scratch: &Path) 
     if pip().arg("--version").read().is_err() {
         debian::install("python3-pip")?;
     }
-    let mut download = pip();
-    download.args(["download", "--no-deps", "--only-binary=:all:"]).args(flags).arg(package);
-    download.current_dir(scratch).read()?;
+    pip().args(["download", "--no-deps"]).args(flags).arg(package).current_dir(scratch).read().map(drop)
+}
+
+/// The source archive of a PyPI `package`, given as `NAME==VERSION`.
+pub fn download_source_archive(package: &str, scratch: &Path) -> Result<PathBuf> {
+    pip_download(package, &["--no-binary", package.split('=').next().unwrap_or(package)], scratch)?;
+    shell::files_under(scratch, ".tar.gz")?.pop().context("pip gave no archive")
+}
+
+/// Unpacks the wheel of `package`, chosen by pip under `flags`.
+pub fn unpack_wheel(package: &str, flags: &[&str], into: &Path, scratch: &Path) -> Result<()> {
+    pip_download(package, &[&["--only-binary=:all:"], flags].concat(), scratch)?;
     let wheel = shell::files_under(scratch, ".whl")?.pop().context("pip gave no wheel")?;
     Command::new("python3").args(["-m", "zipfile", "--extract"]).arg(wheel).arg(into).run()
 }
@@ -69,7 +77,7 @@ fn unpack_deb(package: &Path, mut tar: Command) -> Result<()> {
 }
 
 /// `cargo info` leaves the crate's archive in Cargo's own cache.
-fn download_crate(package: &str, scratch: &Path) -> Result<PathBuf> {
+pub fn download_crate(package: &str, scratch: &Path) -> Result<PathBuf> {
     Command::new(env!("CARGO")).args(["info", &package.replace('=', "@")]).current_dir(scratch).read()?;
     let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo"))).context("set CARGO_HOME")?;

@@ -1,14 +1,17 @@
-//! `cargo xtask target`: the outside judges of each target other than Vulkan, and its speed beside clang's.
+//! `cargo xtask target`: the outside judges of each target other than Vulkan, and its speed beside a peer's.
 
 mod amdgpu;
+mod directx;
+mod opencl;
 mod spir;
+mod values;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::corpus::{Failures, FlagSet, Program, Selection};
@@ -29,10 +32,14 @@ type Verdict = Result<(), String>;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Name {
+    /// `valid` (spirv-val), and `cases` and `piglit` (Intel's CPU runtime)
+    Opencl,
     /// `text`, `bitcode` (LLVM's verifier) and `cases` (Intel's CPU runtime)
     Spir,
     /// `metadata` (against clang's) and `link` (to a gfx1100 code object)
     Amdgpu,
+    /// `valid` (Microsoft's validator), `text` (LLVM), `digest` (dxil.dll), and `cases` and `piglit` (dxil-spirv)
+    Directx,
 }
 
 #[derive(Args)]
@@ -86,6 +93,8 @@ impl<'a> Trial<'a> {
 
     fn judge(&mut self, name: Name) -> Result<()> {
         match name {
+            Name::Opencl => opencl::judge(self),
+            Name::Directx => directx::judge(self),
             Name::Spir => spir::judge(self),
             Name::Amdgpu => amdgpu::judge(self),
         }
@@ -144,40 +153,53 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// Times whole processes, with `ours` for spiracl and `theirs` for clang, taking each one's best run.
+    /// Times whole processes, with `ours` for spiracl and `theirs` for clang.
     fn time(&mut self, label: &str, ours: &[&str], theirs: &[&str]) -> Result<()> {
+        let compiler = self.compiler;
+        self.race(label, "clang", |program, output| {
+            let mut commands = [Command::new(compiler), Command::new(peers::clang()?)];
+            compile(&mut commands[0], program, ours, output)?;
+            compile(&mut commands[1], program, theirs, output)?;
+            Ok(Some(commands))
+        })
+    }
+
+    /// Times our command and the `peer`'s on each program that `commands` gives them for, taking each one's best run.
+    fn race(
+        &mut self,
+        label: &str,
+        peer: &str,
+        commands: impl Fn(&Program, &Path) -> Result<Option<[Command; 2]>>,
+    ) -> Result<()> {
         if self.is_sample || !self.wants(label) {
             return Ok(());
         }
-        let (clang, output) = (peers::clang()?, shell::target("targets").join("timed"));
+        let output = shell::target("targets").join("timed");
         fs::create_dir_all(shell::target("targets"))?;
         let progress = Progress::new(label, self.programs.len());
         let mut ratios = Vec::new();
         for program in &self.programs {
+            progress.step();
+            let Some(mut commands) = commands(program, &output)? else { continue };
             let mut best = [f64::INFINITY; 2];
             for _ in 0..TIMED_RUNS {
-                for (best, (compiler, flags)) in
-                    best.iter_mut().zip([(self.compiler, ours), (&clang, theirs)])
-                {
-                    let mut command = Command::new(compiler);
-                    compile(&mut command, program, flags, &output)?;
+                for (best, command) in best.iter_mut().zip(&mut commands) {
                     let start = Instant::now();
                     command.read()?;
                     *best = best.min(start.elapsed().as_secs_f64());
                 }
             }
             ratios.push((best[1] / best[0], &program.name));
-            progress.step();
         }
         let mean = (ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         let (worst, name) =
-            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a selection is never empty");
+            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).context("no program could be timed")?;
         println!(
-            "{label}: {mean:.1} times clang's in the geometric mean of {}; {worst:.1} on {name}",
+            "{label}: {mean:.1} times {peer}'s in the geometric mean of {}; {worst:.1} on {name}",
             ratios.len()
         );
         if mean < SPEED_GOAL {
-            self.failures.add(label.into(), format!("less than {SPEED_GOAL} times as fast as clang"));
+            self.failures.add(label.into(), format!("less than {SPEED_GOAL} times as fast as {peer}"));
         }
         self.checks_run += 1;
         Ok(())

@@ -36,7 +36,16 @@ impl Device {
 
     /// Loads a module made from the same program as another, whose [`Module::variables`] it shares.
     pub fn load_sharing(&self, words: &[u32], variables: Option<&Buffer>) -> Result<Module> {
-        let reflection = Reflection::parse(words)?;
+        self.load_described(words, Reflection::parse(words)?, variables)
+    }
+
+    /// Loads a module from another compiler, with a `reflection` that the caller has made for it.
+    pub fn load_described(
+        &self,
+        words: &[u32],
+        reflection: Reflection,
+        variables: Option<&Buffer>,
+    ) -> Result<Module> {
         let uses = check_module(words, &reflection, self.info())?;
         let code =
             if self.info().non_semantic_info { Cow::Borrowed(words) } else { Cow::Owned(strip(words)?) };
@@ -101,7 +110,7 @@ impl Module {
 
 /// Refuses what a driver might crash on rather than refuse.
 fn check_module(words: &[u32], reflection: &Reflection, info: &DeviceInfo) -> Result<Uses> {
-    let minor_version = words[1] >> 8 & 0xff;
+    let minor_version = words.get(1).map_or(0, |version| version >> 8 & 0xff);
     if minor_version > info.spirv_minor_version {
         return Err(Error::Unsupported(format!("SPIR-V 1.{minor_version}")));
     }

@@ -12,7 +12,7 @@ const AMDGPU: &str = "--target amdgpu -mcpu=gfx1100";
 const CLANG_AMDGPU: &str = "--target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib";
 
 /// Every kind of kernel argument, and the calls whose names are not mangled.
-const EVERYTHING: &str = r#"
+pub const EVERYTHING: &str = r#"
 typedef struct { int a; char b; float4 c; } Record;
 constant sampler_t linear = CLK_FILTER_LINEAR;
 __attribute__((reqd_work_group_size(4, 2, 1), work_group_size_hint(1, 2, 3), vec_type_hint(uint4)))

@@ -2,6 +2,7 @@
 
 mod builtin_values;
 mod command;
+mod directx;
 mod every_builtin;
 mod interface;
 mod large_programs;
@@ -9,5 +10,6 @@ mod launches;
 mod library;
 mod llvm_targets;
 mod names;
+mod opencl_spirv;
 mod running;
 mod workspace;

@@ -7,7 +7,6 @@ mod names;
 mod reflect;
 mod run;
 mod test;
-mod values;
 
 use std::process::ExitCode;
 

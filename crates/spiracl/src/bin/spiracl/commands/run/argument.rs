@@ -8,7 +8,7 @@ use spiracl::reflection::{Addressing, Filter, SamplerMask};
 use spiracl::runtime::{Arg, ChannelOrder, ChannelType, Device, ImageDescription, ImageFormat, ImageKind};
 
 use super::files::{Array, has_extension};
-use crate::commands::values::{self, Number};
+use spiracl::cases::values::{self, Number};
 
 const BYTE: Numeric = Numeric { scalar: Scalar::Unsigned(1), lanes: 1 };
 

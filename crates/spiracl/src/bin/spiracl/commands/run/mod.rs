@@ -13,10 +13,10 @@ use spiracl::runtime::{Arg, Device, Range};
 use spiracl::{Files, Source};
 
 use super::device::{DeviceArgs, load_module};
-use super::values;
 use crate::terminal::{Style, complain};
 use argument::{Argument, examples, parse_sizes};
 use files::{Array, has_extension};
+use spiracl::cases::values;
 
 /// Of a longer result, only this many elements are printed.
 const PRINTED_ELEMENTS: usize = 256;

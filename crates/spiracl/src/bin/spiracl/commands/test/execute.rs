@@ -1,31 +1,13 @@
 //! Building a test file's program, and running one of its tests.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use spiracl::Files;
 use spiracl::host::{self, Executable, ParameterKind, Target};
-use spiracl::options::{Extension, Options, Standard};
+use spiracl::options::{Extension, Standard};
 use spiracl::runtime::{self, Arg, Device, RangeError};
 
-use super::Outcome;
-use super::argument::{Argument, Kind};
-use super::config::{Code, Config, Test};
 use crate::commands::device::{DeviceArgs, load_module};
-
-/// What an output holds before the kernel runs, so that a missing store is seen.
-const UNWRITTEN: u8 = 0xcd;
-
-/// The options that the file is built with, before its own: OpenCL C 1.2 unless it needs another version.
-fn base_options(target: &Target, config: &Config) -> Options {
-    let mut options = target.options().clone();
-    options.language.standard = match config.max_version.unwrap_or(12).min(12).max(config.min_version) {
-        ..=10 => Standard::Cl1_0,
-        11 => Standard::Cl1_1,
-        12 => Standard::Cl1_2,
-        13..=20 => Standard::Cl2_0,
-        _ => Standard::Cl3_0,
-    };
-    options
-}
+use spiracl::cases::{Code, Config, Kind, Outcome, Test};
 
 /// The first of the file's requirements that is not met.
 pub fn unmet_requirement(target: &Target, config: &Config) -> Result<Option<String>> {
@@ -63,7 +45,8 @@ pub fn build(
         Code::Source(source) => source,
     };
     let build = || {
-        let mut options = base_options(target, config);
+        let mut options = target.options().clone();
+        options.language.standard = config.standard();
         options.apply_str(&config.build_options).map_err(spiracl::Error::from)?;
         args.apply(&mut options)?;
         let executable = target.build(vec![source], &options, &Files::default())?;
@@ -84,19 +67,15 @@ pub fn run(device: &Device, executable: &Executable, test: &Test) -> Result<Outc
     let kernel = executable.kernel(test.settings.kernel.as_deref().context("there is no kernel_name")?)?;
     let parameters = &kernel.signature().parameters;
     let mut args = vec![Arg::Unset; parameters.len()];
-    let is_input = |output: &&Argument| test.inputs.iter().any(|input| input.index == output.index);
-    let blank_outputs = test.outputs.iter().filter(|output| !is_input(output)).map(|output| (output, true));
-    for (argument, blank) in test.inputs.iter().map(|input| (input, false)).chain(blank_outputs) {
-        let index = argument.index;
+    for (index, kind, contents) in test.arguments() {
         let parameter =
             parameters.get(index).with_context(|| format!("the kernel has no argument {index}"))?;
-        let contents = |bytes: &[u8]| if blank { vec![UNWRITTEN; bytes.len()] } else { bytes.to_vec() };
-        args[index] = match &argument.kind {
+        args[index] = match kind {
             Kind::Value(bytes) => Arg::bytes(bytes),
             Kind::Null(size) if parameter.kind == ParameterKind::Local => Arg::Local((*size).try_into()?),
             Kind::Null(_) => Arg::Null,
-            Kind::Buffer(data) => Arg::Buffer(device.buffer_from(&contents(&data.bytes))?),
-            Kind::Image(data, description) => match device.image_from(*description, &contents(&data.bytes)) {
+            Kind::Buffer(_) => Arg::Buffer(device.buffer_from(&contents)?),
+            Kind::Image(_, description) => match device.image_from(*description, &contents) {
                 Err(runtime::Error::Unsupported(feature)) => return Ok(Outcome::Unsupported(feature)),
                 image => Arg::Image(image?),
             },
@@ -111,20 +90,9 @@ pub fn run(device: &Device, executable: &Executable, test: &Test) -> Result<Outc
         launched => device.wait(launched?)?,
     }
 
-    let mut problems = Vec::new();
-    for Argument { index, kind } in &test.outputs {
-        let (expected, result) = match (kind, &args[*index]) {
-            (Kind::Buffer(data), Arg::Buffer(buffer)) => (data, device.read_to_vec(buffer)?),
-            (Kind::Image(data, _), Arg::Image(image)) => (data, device.read_image_to_vec(image)?),
-            _ => bail!("argument {index} is of different kinds in arg_in and arg_out"),
-        };
-        ensure!(result.len() >= expected.bytes.len(), "argument {index} is longer in arg_out than in arg_in");
-        let differences = expected.differences(&result);
-        if !test.settings.expect_fail {
-            problems.extend(differences.iter().map(|difference| format!("argument {index}{difference}")));
-        } else if differences.is_empty() {
-            problems.push(format!("argument {index} matches, but expect_test_fail says that it should not"));
-        }
-    }
-    Ok(if problems.is_empty() { Outcome::Pass } else { Outcome::Fail(problems.join("\n")) })
+    test.check(|index| match &args[index] {
+        Arg::Buffer(buffer) => Ok(device.read_to_vec(buffer)?),
+        Arg::Image(image) => Ok(device.read_image_to_vec(image)?),
+        _ => bail!("argument {index} is of different kinds in arg_in and arg_out"),
+    })
 }

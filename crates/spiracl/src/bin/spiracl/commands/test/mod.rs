@@ -1,7 +1,5 @@
 //! `spiracl test`: unit tests for kernels, in the format of piglit's program tester.
 
-mod argument;
-mod config;
 mod execute;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +9,7 @@ use anyhow::Result;
 use spiracl::host::Target;
 
 use super::device::DeviceArgs;
-use config::{Code, Config};
+use spiracl::cases::{Code, Config, Outcome, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Compiler options, such as -O0 or -D NAME=1, may stand anywhere among these.")]
@@ -29,61 +27,15 @@ pub struct Args {
     device: DeviceArgs,
 }
 
-enum Outcome {
-    Pass,
-    Fail(String),
-    /// The test needs this, which the device lacks.
-    Unsupported(String),
-}
-
-impl From<anyhow::Error> for Outcome {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Fail(format!("{error:#}"))
-    }
-}
-
-#[derive(Default)]
-struct Report {
-    quiet: bool,
-    passed: usize,
-    failed: usize,
-    unsupported: usize,
-}
-
-impl Report {
-    fn add(&mut self, path: &Path, name: &str, outcome: &Outcome) {
-        let path = path.display();
-        match outcome {
-            Outcome::Pass => {
-                self.passed += 1;
-                if !self.quiet {
-                    println!("pass  {path}: {name}");
-                }
-            }
-            Outcome::Fail(details) => {
-                self.failed += 1;
-                println!("FAIL  {path}: {name}");
-                details.lines().for_each(|line| println!("      {line}"));
-            }
-            Outcome::Unsupported(need) => {
-                self.unsupported += 1;
-                println!("skip  {path}: {name} (needs {need})");
-            }
-        }
-    }
-}
-
 pub fn run(args: Args) -> Result<ExitCode> {
     let target = args.device.open()?;
-    let mut report = Report { quiet: args.quiet, ..Report::default() };
+    let mut report = Report::new(args.quiet);
     for path in &args.files {
         if let Err(error) = run_file(&target, &args, path, &mut report) {
             report.add(path, "build", &error.into());
         }
     }
-    let Report { passed, failed, unsupported, .. } = report;
-    println!("{passed} passed, {failed} failed, {unsupported} skipped");
-    Ok(if failed + unsupported == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.finish() == (0, 0) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn run_file(target: &Target, args: &Args, path: &Path, report: &mut Report) -> Result<()> {

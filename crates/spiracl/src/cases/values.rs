@@ -1,9 +1,9 @@
 //! Numbers as text, and as the bytes that a device holds.
 
+use crate::host::{Numeric, Scalar};
 use anyhow::{Context, Result, bail, ensure};
 use rustc_apfloat::ieee::{Double, Half};
 use rustc_apfloat::{Float, FloatConvert};
-use spiracl::host::{Numeric, Scalar};
 
 /// The value of one lane.
 #[derive(Clone, Copy, Debug, PartialEq)]

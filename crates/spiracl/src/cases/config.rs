@@ -3,12 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Source;
+use crate::runtime::Range;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use spiracl::Source;
-use spiracl::runtime::Range;
 
 use super::argument::Argument;
-use crate::commands::values::parse_integer;
+use super::values::parse_integer;
 
 pub const BOOLEANS: [(&str, bool); 4] = [("0", false), ("1", true), ("false", false), ("true", true)];
 

@@ -1,11 +1,11 @@
 //! The value of an `arg_in` or `arg_out` line, and comparing a result with it.
 
+use crate::host::{Numeric, Scalar};
+use crate::reflection::{Addressing, Filter, SamplerMask};
+use crate::runtime::{ChannelOrder, ChannelType, ImageDescription, ImageFormat, ImageKind};
 use anyhow::{Context, Result, bail, ensure};
-use spiracl::host::{Numeric, Scalar};
-use spiracl::reflection::{Addressing, Filter, SamplerMask};
-use spiracl::runtime::{ChannelOrder, ChannelType, ImageDescription, ImageFormat, ImageKind};
 
-use crate::commands::values::{self, Number, parse_float, parse_integer};
+use super::values::{self, Number, parse_float, parse_integer};
 
 /// How many differences of one argument are shown.
 const SHOWN_DIFFERENCES: usize = 8;

@@ -1,0 +1,44 @@
+//! OpenCL SPIR-V: spirv-val judges the corpus, and Intel's CPU runtime runs the kernel tests.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::{Trial, attempt_all, compile, suffixed, tool, values};
+use crate::fetch::judges::Judges;
+use crate::fetch::tool_chains;
+
+/// What Intel's runtime gets wrong or lacks.
+const NOT_FOR_INTEL: &[&str] = &[
+    // `to_global` and its kin never give null.
+    "builtins/address-space.cl",
+    "memory/generic-pointer-to-three-spaces.cl",
+    // A saturating conversion of NaN, and `normalize` of infinities.
+    "builtins/conversion.cl",
+    "builtins/geometric.cl",
+    // Atomic addition of halves.
+    "builtins/float-atomics.cl",
+];
+
+pub(super) fn judge(trial: &mut Trial) -> Result<()> {
+    let (compiler, validator) = (trial.compiler, Judges::fetch()?.spirv_val());
+    trial.check_programs("opencl valid", |program, stem| {
+        let module = suffixed(stem, "spv");
+        attempt_all([
+            compile(&mut tool(compiler), program, &["--target=opencl"], &module)?,
+            tool(&validator).args(["--target-env", "spv1.3"]).arg(&module),
+        ])
+    })?;
+    values::judge(trial, "opencl", NOT_FOR_INTEL, || {
+        let runtime = tool_chains::intel_runtime()?;
+        let libraries = std::env::join_paths([runtime.join("lib"), runtime.join("lib/intel-ocl-cpu")])?;
+        Ok(move |judge: &mut Command| {
+            judge
+                .env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors"))
+                .env("LD_LIBRARY_PATH", &libraries);
+            judge.args(["--with", "libOpenCL.so.1"]);
+            Ok(())
+        })
+    })?;
+    trial.time("opencl speed", &["--target=opencl"], &["--target=spirv64", "-x", "cl", "-O2", "-c"])
+}
