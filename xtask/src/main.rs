@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask`.
 
+mod apps;
 mod bench;
 mod corpus;
 mod driver;
@@ -27,6 +28,8 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Judge and time a target other than Vulkan
     Target(targets::Target),
+    /// Run real applications on the OpenCL driver and check their results
+    Apps(apps::Apps),
     /// Time the corpus beside clspv and clang
     Bench(bench::Bench),
     /// Measure the error of the math builtins
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Task::Test(test) => test.run(),
         Task::Corpus(corpus) => corpus.run(),
         Task::Target(target) => target.run(),
+        Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),

@@ -36,6 +36,14 @@ pub fn piglit() -> Result<PathBuf> {
     })
 }
 
+/// The tests of PyOpenCL `version`, which only its source has.
+pub fn pyopencl_tests(version: &str) -> Result<PathBuf> {
+    cached(&format!("pyopencl-{version}"), |into, scratch| {
+        let archive = download_source_archive(&format!("pyopencl=={version}"), scratch)?;
+        tar(into, 2, &["*/test/*".into()].into()).arg("--file").arg(archive).run()
+    })
+}
+
 fn pip_download(package: &str, flags: &[&str], scratch: &Path) -> Result<()> {
     let pip = || {
         let mut command = Command::new("python3");
