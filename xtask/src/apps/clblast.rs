@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{App, Check, Site};
 
-const ROUTINES: [&str; 4] = ["SGEMM", "DGEMM", "CGEMM", "ZGEMM"];
+const ROUTINES: [&str; 5] = ["HGEMM", "SGEMM", "DGEMM", "CGEMM", "ZGEMM"];
 
 pub fn app() -> App {
     App { name: "clblast", packages: &["clblast-tests"], checks: vec![Check::new("gemm", gemm)] }
@@ -15,15 +15,19 @@ fn gemm(site: &Site) -> Result<String> {
     // A kernel that does not build counts as skipped. Only the legend of each routine may show that mark.
     let unbuilt = |line: &str| line.contains('\\') && !line.contains("->");
     ensure!(!log.lines().any(unbuilt), "a kernel did not build");
-    let mut total = 0;
+    // Each routine runs twice, with its direct and its indirect kernel. Skipped cases have invalid sizes.
+    let runs: Vec<_> = log.split("Starting tests").skip(1).collect();
     for routine in ROUTINES {
-        let (_, rest) =
-            log.split_once(&format!("'{routine}'")).with_context(|| format!("{routine} did not run"))?;
-        let part = rest.split("Starting tests").next().unwrap_or(rest);
-        let passed = |line: &str| line.split_once(" passed /")?.0.rsplit(' ').next()?.parse::<u32>().ok();
-        let count: u32 = part.lines().filter_map(passed).sum();
-        ensure!(count > 0, "no case of {routine} passed");
-        total += count;
+        ensure!(runs.iter().any(|run| run.contains(routine)), "{routine} did not run");
+    }
+    let mut total = 0;
+    for run in runs {
+        let count = |outcome| {
+            let (before, _) = run.split_once(&format!(" test(s) {outcome}"))?;
+            before.rsplit(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()
+        };
+        let passed = count("passed").filter(|&passed| passed > 0 && count("failed") == Some(0));
+        total += passed.context("a routine had failures, or no passes")?;
     }
     Ok(format!("{total} cases of {}", ROUTINES.join(", ")))
 }

@@ -5,7 +5,7 @@ mod raw;
 
 use std::fs;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{App, Check, Site};
 
@@ -13,7 +13,7 @@ use super::{App, Check, Site};
 const WORST_ERROR: f32 = 1.0 / 255.0;
 const MEAN_ERROR: f32 = 1e-4;
 
-/// What darktable applies to any raw picture, as its log names them.
+/// What darktable applies to any raw picture and has kernels for, as its log names them.
 const DEVELOPMENT: [&str; 7] = [
     "raw black/white point",
     "white balance",
@@ -30,18 +30,59 @@ struct Effect {
     /// What the log calls it.
     title: &'static str,
     version: u32,
-    /// The module's parameters in that version. 0.0 also serves for the first value of an enumeration.
+    /// The module's parameters in that version.
     parameters: &'static [f32],
 }
 
-const EFFECTS: [Effect; 8] = [
+const fn integer(value: u32) -> f32 {
+    f32::from_bits(value)
+}
+
+const DETAIL: [Effect; 5] = [
     Effect { module: "nlmeans", title: "astrophoto denoise", version: 2, parameters: &[1.0, 50.0, 0.5, 1.0] },
     Effect { module: "bilat", title: "local contrast", version: 3, parameters: &[0.0, 20.0, 20.0, 0.3, 0.5] },
     Effect { module: "sharpen", title: "sharpen", version: 1, parameters: &[2.0, 0.5, 0.5] },
+    Effect { module: "hazeremoval", title: "haze removal", version: 1, parameters: &[0.2, 0.2] },
+    Effect {
+        module: "diffuse",
+        title: "diffuse or sharpen",
+        version: 2,
+        parameters: &[
+            integer(2),
+            0.0,
+            integer(8),
+            1.0,
+            0.0,
+            1.0,
+            1.0,
+            1.0,
+            1.0,
+            0.0,
+            -0.25,
+            0.125,
+            -0.5,
+            0.25,
+            0.0,
+        ],
+    },
+];
+
+const TONE: [Effect; 6] = [
+    Effect {
+        module: "graduatednd",
+        title: "graduated density",
+        version: 1,
+        parameters: &[1.0, 0.0, 0.0, 50.0, 0.0, 0.0],
+    },
+    Effect {
+        module: "bilat",
+        title: "local contrast",
+        version: 3,
+        parameters: &[integer(1), 0.5, 0.5, 0.25, 0.5],
+    },
     Effect { module: "velvia", title: "velvia", version: 2, parameters: &[25.0, 1.0] },
     Effect { module: "vibrance", title: "vibrance", version: 2, parameters: &[25.0] },
-    Effect { module: "monochrome", title: "monochrome", version: 2, parameters: &[0.0, 0.0, 2.0, 0.0] },
-    Effect { module: "colorize", title: "colorize", version: 1, parameters: &[0.1, 0.5, 50.0, 50.0] },
+    Effect { module: "bloom", title: "bloom", version: 1, parameters: &[20.0, 90.0, 25.0] },
     Effect {
         module: "splittoning",
         title: "split-toning",
@@ -53,7 +94,8 @@ const EFFECTS: [Effect; 8] = [
 pub fn app() -> App {
     let checks = vec![
         Check::new("default", |site| compare(site, &[])),
-        Check::new("effects", |site| compare(site, &EFFECTS)),
+        Check::new("detail", |site| compare(site, &DETAIL)),
+        Check::new("tone", |site| compare(site, &TONE)),
     ];
     App { name: "darktable", packages: &["darktable"], checks }
 }
@@ -61,14 +103,12 @@ pub fn app() -> App {
 fn compare(site: &Site, effects: &[Effect]) -> Result<String> {
     fs::write(site.folder.join("scene.dng"), raw::dng())?;
     fs::write(site.folder.join("history.xmp"), history(effects))?;
-    let (_, expected) = export(site, "cpu")?;
+    let (log, expected) = export(site, "cpu")?;
+    ensure!(!log.contains("' on GPU"), "the reference used OpenCL");
     enable_device(site)?;
     let (log, actual) = export(site, "opencl")?;
     for title in DEVELOPMENT.into_iter().chain(effects.iter().map(|effect| effect.title)) {
         ensure!(log.contains(&format!("processed `{title}' on GPU")), "OpenCL did not run `{title}`");
-    }
-    if let Some(line) = log.lines().find(|line| line.contains("' on CPU")) {
-        bail!("{line}");
     }
     ensure!(actual.len() == expected.len(), "the pictures differ in size");
     let varies = expected.iter().any(|&value| value < 0.4) && expected.iter().any(|&value| value > 0.6);
@@ -85,6 +125,8 @@ fn export(site: &Site, name: &str) -> Result<(String, Vec<f32>)> {
     let file = format!("{name}.pfm");
     let mut command = site.command("darktable-cli")?;
     command.args(["scene.dng", "history.xmp", &file, "--core", "-d", "opencl", "-d", "perf"]);
+    // Otherwise it races the device against its own code, and turns OpenCL off if that loses.
+    command.args(["--conf", "opencl_checksum=OFF"]);
     let log = site.logged(name, &mut command)?;
     let picture = fs::read(site.folder.join(file))?;
     let channels = picture.splitn(4, |&byte| byte == b'\n').nth(3).context("the export has no header")?;
