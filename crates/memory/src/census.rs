@@ -35,11 +35,19 @@ struct Shape {
     /// In bytes, of the pieces that accesses break into.
     narrowest: u32,
     widest: u32,
+    /// In bytes, of whole accesses.
+    largest: u32,
 }
 
 impl Usage {
     pub fn is_accessed(&self) -> bool {
         self.read || self.written
+    }
+
+    /// The size of the type that the source takes it for: its largest access where all have the same
+    /// lanes, and otherwise its narrowest.
+    pub fn apparent_size(&self) -> u32 {
+        self.shape.map_or(1, |shape| if shape.lane.is_some() { shape.largest } else { shape.narrowest })
     }
 
     fn record(&mut self, ty: Type, align: u32) {
@@ -48,18 +56,21 @@ impl Usage {
         let chunk = ty.with_lanes(ty.lanes.min(4));
         let whole = (chunk.lanes != 3 && align >= lane_size * u32::from(chunk.lanes)).then_some(chunk);
         let lane = (piece == lane_size).then_some(ty.element());
-        let shape = self.shape.get_or_insert(Shape { whole, lane, narrowest: piece, widest: piece });
+        let shape =
+            self.shape.get_or_insert(Shape { whole, lane, narrowest: piece, widest: piece, largest: 0 });
         shape.whole = shape.whole.filter(|_| shape.whole == whole);
         shape.lane = shape.lane.filter(|_| shape.lane == lane);
         shape.narrowest = shape.narrowest.min(piece);
         shape.widest = shape.widest.max(piece);
+        shape.largest = shape.largest.max(ty.size(0).next_power_of_two());
     }
 
     /// The type of all accesses where they agree. Otherwise words, unless all are narrower.
     pub(crate) fn element(&self, storage: Storage, target: &dyn Target) -> Type {
         let granule = self.granule.unwrap_or(u32::MAX);
-        let word = Shape { whole: None, lane: None, narrowest: granule.min(4), widest: granule.min(4) };
-        let Shape { whole, lane, narrowest, widest } = self.shape.unwrap_or(word);
+        let word =
+            Shape { whole: None, lane: None, narrowest: granule.min(4), widest: granule.min(4), largest: 0 };
+        let Shape { whole, lane, narrowest, widest, .. } = self.shape.unwrap_or(word);
         let narrowest = narrowest.min(granule);
         if let Some(atomic) = self.atomic {
             return if narrowest * 8 >= atomic.lane_bits() { atomic } else { atomic.as_int() };

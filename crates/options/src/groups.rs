@@ -150,15 +150,13 @@ impl Math {
 pub struct Optimization {
     /// False for `-O0` and `-cl-opt-disable`.
     pub enabled: bool,
-    /// False for `-no-inline-single`: keep functions that are called once.
-    pub inline_single_calls: bool,
     /// `-print-after=PASS`: the passes after which the IR is printed.
     pub print_after: Vec<String>,
 }
 
 impl Default for Optimization {
     fn default() -> Self {
-        Self { enabled: true, inline_single_calls: true, print_after: Vec::new() }
+        Self { enabled: true, print_after: Vec::new() }
     }
 }
 
@@ -268,16 +266,12 @@ pub struct Workarounds {
     pub no_signed_compare: bool,
     /// `-hack-mul-extended`: no `OpSMulExtended` or `OpUMulExtended`.
     pub no_mul_extended: bool,
-    /// `-hack-clamp-width`: integer clamps are at least 32 bits wide.
-    pub wide_clamp: bool,
     /// `-hack-convert-to-float`: keep the driver from folding a conversion to float with the one back.
     pub guard_convert_to_float: bool,
     /// `-hack-image1d-buffer-bgra`: swizzle reads of BGRA image buffers in the kernel.
     pub swizzle_bgra_image_buffers: bool,
-    /// `-hack-dis`: kernels share no image or sampler variable.
-    pub distinct_images_and_samplers: bool,
-    /// `-decorate-nonuniform`: mark resource accesses that may differ between work-items.
-    pub decorate_non_uniform: bool,
+    /// `-hack-uniform-address`: no load by device address is seen to be the same in all work-items.
+    pub vary_addresses: bool,
 }
 
 /// A version of SPIR-V.

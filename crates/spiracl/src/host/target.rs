@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 /// Every NVIDIA GPU that has Vulkan fuses, in every type.
 const NVIDIA: u32 = 0x10de;
+const LAVAPIPE: u32 = 0x1_0005;
 
 /// The profile that the variable `SPIRACL_PROFILE` names, if it is set.
 pub fn profile_from_environment() -> Result<Option<Profile>, crate::Error> {
@@ -29,6 +30,8 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
         _ => SpirvVersion::V1_6,
     });
 
+    options.workarounds.vary_addresses = info.vendor_id == LAVAPIPE;
+
     let interface = &mut options.interface;
     interface.profile =
         profile.unwrap_or(if info.device_addresses { Profile::Native } else { Profile::Portable });
@@ -43,7 +46,6 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
     device.denorm_flush_to_zero = FloatWidths::NONE;
     device.denorm_preserve.float &= !info.independent_denormals;
     if interface.profile == Profile::Portable {
-        device.explicit_workgroup_layout = false;
         device.float_atomics = false;
         device.integer_dot_product = false;
     }

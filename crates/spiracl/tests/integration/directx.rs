@@ -26,8 +26,10 @@ impl Workspace {
     #[track_caller]
     fn valid_shader(&self, flags: &str) -> Value {
         self.succeed(&format!("k.cl --target directx -w {flags}"));
-        let validator = std::env::var_os("SPIRACL_DXIL_VALIDATOR").expect("no validator: run 'cargo xtask test'");
-        let verdict = Command::new(validator).stdin(File::open(self.path("a.dxil")).unwrap()).output().unwrap();
+        let validator =
+            std::env::var_os("SPIRACL_DXIL_VALIDATOR").expect("no validator: run 'cargo xtask test'");
+        let verdict =
+            Command::new(validator).stdin(File::open(self.path("a.dxil")).unwrap()).output().unwrap();
         assert!(verdict.status.success(), "{flags}: {}", String::from_utf8_lossy(&verdict.stdout));
         serde_json::from_slice(&self.read("a.dxil.json")).unwrap()
     }
@@ -37,7 +39,8 @@ impl Workspace {
     fn verified_intrinsics(&self, flags: &str) -> String {
         self.succeed(&format!("k.cl --target directx -w --output-format=ll {flags}"));
         let text = self.text("a.ll");
-        let kept: Vec<_> = text.lines().filter(|line| !(line.starts_with("declare") && line.contains("@llvm."))).collect();
+        let kept: Vec<_> =
+            text.lines().filter(|line| !(line.starts_with("declare") && line.contains("@llvm."))).collect();
         std::fs::write(self.path("bare.ll"), kept.join("\n")).unwrap();
         ["a.ll", "bare.ll"].into_iter().for_each(|file| drop(self.judge("llvm-as-22", &[file])));
         text
@@ -46,8 +49,11 @@ impl Workspace {
 
 #[test]
 fn the_description_says_where_each_argument_goes() {
-    let description = Workspace::new(&[("k.cl", EVERYTHING)]).valid_shader("-cl-std=CL2.0 -enable-printf --local-size 8,4");
-    let place = |resource: &Value| json!([resource["class"], resource["register"], resource["shape"], resource["content"]]);
+    let description =
+        Workspace::new(&[("k.cl", EVERYTHING)]).valid_shader("-cl-std=CL2.0 -enable-printf --local-size 8,4");
+    let place = |resource: &Value| {
+        json!([resource["class"], resource["register"], resource["shape"], resource["content"]])
+    };
     let places: Vec<_> = description["resources"].as_array().unwrap().iter().map(place).collect();
     let expected = [
         json!(["srv", 0, "raw_buffer", {"argument": 2}]),
@@ -68,14 +74,20 @@ fn the_description_says_where_each_argument_goes() {
         json!({"offset": 68, "size": 4, "value": {"sampler_mask": 6}}),
     ];
     assert_eq!(description["constants"].as_array().unwrap()[3..], constants);
-    assert_eq!((&description["group_size"], &description["arguments"][1]["local_size"]), (&json!([8, 4, 1]), &json!(32_768)));
+    assert_eq!(
+        (&description["group_size"], &description["arguments"][1]["local_size"]),
+        (&json!([8, 4, 1]), &json!(32_768))
+    );
 }
 
 #[test]
 fn every_shader_model_is_valid_and_the_lowest_that_serves_is_the_default() {
     let folder = Workspace::new(&[("k.cl", EVERYTHING)]);
     for model in (0..=7).map(|minor| format!("6.{minor}")) {
-        assert_eq!(folder.valid_shader(&format!("-cl-std=CL2.0 -O0 --shader-model {model}"))["shader_model"], *model);
+        assert_eq!(
+            folder.valid_shader(&format!("-cl-std=CL2.0 -O0 --shader-model {model}"))["shader_model"],
+            *model
+        );
     }
     folder.verified_intrinsics("-cl-std=CL2.0");
     let needs = [
@@ -84,18 +96,25 @@ fn every_shader_model_is_valid_and_the_lowest_that_serves_is_the_default() {
         ("6.6", "global long *p, local long *q) {\natom_add(p, atom_inc(q));"),
     ];
     for (model, rest) in needs {
-        let folder = Workspace::new(&[("k.cl", &format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k({rest} }}"))]);
+        let folder = Workspace::new(&[(
+            "k.cl",
+            &format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k({rest} }}"),
+        )]);
         assert_eq!(folder.valid_shader("")["shader_model"], model);
         if model != "6.0" {
             let message = folder.fail("k.cl --target directx --shader-model 6.1");
-            assert!(message.starts_with("k.cl:3:") && message.contains(&format!("--shader-model {model}")), "{message}");
+            assert!(
+                message.starts_with("k.cl:3:") && message.contains(&format!("--shader-model {model}")),
+                "{message}"
+            );
         }
     }
 }
 
 #[test]
 fn the_stage_before_has_the_intrinsics() {
-    let folder = Workspace::new(&[("k.cl", include_str!("../../../../tests/cases/builtins/directx-intrinsics.cl"))]);
+    let folder =
+        Workspace::new(&[("k.cl", include_str!("../../../../tests/cases/builtins/directx-intrinsics.cl"))]);
     let reached = [
         ("position", "thread.id( group.id( thread.id.in.group( resource.handlefrombinding."),
         ("tests", "isinf."),
@@ -106,7 +125,9 @@ fn the_stage_before_has_the_intrinsics() {
     for (kernel, intrinsics) in reached {
         folder.valid_shader(&format!("--kernel {kernel}"));
         let text = folder.verified_intrinsics(&format!("--kernel {kernel}"));
-        intrinsics.split(' ').for_each(|name| assert!(text.contains(&format!("@llvm.dx.{name}")), "{name} is not in\n{text}"));
+        intrinsics
+            .split(' ')
+            .for_each(|name| assert!(text.contains(&format!("@llvm.dx.{name}")), "{name} is not in\n{text}"));
     }
     let folder = Workspace::new(&[("k.cl", "kernel void k(global uint *p) { *p = get_sub_group_id(); }")]);
     assert!(folder.verified_intrinsics("-cl-std=CL2.0").contains("@llvm.dx.flattened.thread.id.in.group("));

@@ -22,7 +22,9 @@ fn every_kind_of_argument_and_pipes() {
     for (flags, model) in [("", "Physical64"), ("-arch=spir -O0 -g", "Physical32")] {
         let text = folder.valid_kernels(&format!("-cl-std=CL2.0 {flags}"), "spv1.3");
         let pipes = ["OpReadPipe", "OpReservedWritePipe", "OpGroupCommitWritePipe", "OpGetMaxPipePackets"];
-        for expected in pipes.into_iter().chain([model, "LocalSize 4 2 1", "ByVal", "kernel_arg_type.k.float*,int*,"]) {
+        for expected in
+            pipes.into_iter().chain([model, "LocalSize 4 2 1", "ByVal", "kernel_arg_type.k.float*,int*,"])
+        {
             assert!(text.contains(expected), "{expected} is not in\n{text}");
         }
         let write = text.lines().find(|line| line.contains("OpWritePipe")).unwrap();
@@ -35,10 +37,12 @@ fn every_overload_makes_a_valid_module() {
     let flags = "-cl-std=CL2.0 -cl-arm-integer-dot-product";
     let options: spiracl::Options = format!("--target opencl {flags}").parse().unwrap();
     let is_offered = |overload: &Overload| {
-        overload.class() != Class::Pipe && overload.requirement().extension.is_none_or(|extension| options.has(extension))
+        overload.class() != Class::Pipe
+            && overload.requirement().extension.is_none_or(|extension| options.has(extension))
     };
     // Every name, and one in seven of its overloads.
-    let sampled = families().flat_map(|family| family.overloads().into_iter().filter(is_offered).rev().step_by(7));
+    let sampled =
+        families().flat_map(|family| family.overloads().into_iter().filter(is_offered).rev().step_by(7));
     let overloads: Vec<_> = sampled.collect();
     assert!(overloads.len() > 2_000, "only {} overloads", overloads.len());
     for batch in overloads.chunks(256) {
@@ -50,13 +54,18 @@ fn every_overload_makes_a_valid_module() {
 fn a_module_asks_for_no_more_than_it_uses() {
     let source = "kernel void k(global half *p) { vstore_half(sqrt(vload_half(0, p)), 1, p); }";
     let text = Workspace::new(&[("k.cl", source)]).valid_kernels("", "opencl1.2");
-    assert!(text.contains("Float16Buffer") && !text.contains("Float16\n") && !text.contains("Float64"), "{text}");
+    assert!(
+        text.contains("Float16Buffer") && !text.contains("Float16\n") && !text.contains("Float64"),
+        "{text}"
+    );
 }
 
 #[test]
 fn tables_outgrow_one_instruction() {
     let elements: String = (0..70_000).map(|element| format!("{element},")).collect();
-    let source = format!("constant int table[1 << 20] = {{{elements}}}; kernel void k(global int *p) {{ *p = table[*p]; }}");
+    let source = format!(
+        "constant int table[1 << 20] = {{{elements}}}; kernel void k(global int *p) {{ *p = table[*p]; }}"
+    );
     let text = Workspace::new(&[("k.cl", &source)]).valid_kernels("", "opencl1.2");
     assert!(text.contains("%uint_69999") && text.contains("OpConstantNull"));
 }
@@ -66,5 +75,8 @@ fn what_it_cannot_express_is_an_error_at_its_line() {
     let source = "struct Node { constant struct Node *next; };\nconstant struct Node ring = { &ring };\n\
                   kernel void k(global int *p) { *p = (&ring)[*p].next != 0; }";
     let message = Workspace::new(&[("k.cl", source)]).fail("k.cl --target opencl");
-    assert!(message.starts_with("k.cl:2:") && message.contains("the opencl target cannot express"), "{message}");
+    assert!(
+        message.starts_with("k.cl:2:") && message.contains("the opencl target cannot express"),
+        "{message}"
+    );
 }

@@ -1,7 +1,7 @@
 //! Declares variables and specialisation constants, each when it is first used.
 
 use crate::bound::{ArgumentId, Block, Bound, Spec, Texel};
-use crate::interface::{Home, Interface, Sharing};
+use crate::interface::{Home, Interface, Length, Sharing};
 use rustc_hash::FxHashMap;
 use spiracl_builtins::{Access, Image, ImageKind};
 use spiracl_ir::Type;
@@ -73,9 +73,9 @@ impl<'a> Variables<'a> {
                 .buffers
                 .entry((binding, element, sharing, object.storage))
                 .or_insert_with(|| buffer(writer, self.options, object.storage, binding, element, sharing)),
-            (Some(&Home::Specialised { id, element_size }), _) => {
+            (Some(&Home::Specialised(length)), _) => {
                 let (length, element) =
-                    (specialised_length(writer, id, element_size, element.size(0)), writer.ty(element));
+                    (specialised_length(writer, length, element.size(0)), writer.ty(element));
                 let ty = writer.shared_type(Op::TypeArray, &[element, length]);
                 declare(writer, StorageClass::Workgroup, ty, element, None)
             }
@@ -296,11 +296,12 @@ fn spec_constant(writer: &mut Writer, id: u32, default: u32) -> Id {
 }
 
 /// The host counts in the source's element size, and the array may have elements of another.
-fn specialised_length(writer: &mut Writer, id: u32, source_size: u32, size: u32) -> Id {
-    let count = spec_constant(writer, id, 1);
-    let steps = match source_size.is_multiple_of(size) {
+fn specialised_length(writer: &mut Writer, length: Length, size: u32) -> Id {
+    let (count, source_size) = (spec_constant(writer, length.spec_id, 1), length.element_size);
+    let rounding = if length.is_inferred { size.max(source_size) } else { size } - 1;
+    let steps = match source_size.is_multiple_of(size) && rounding < size {
         true => vec![(Op::IMul, source_size / size)],
-        false => vec![(Op::IMul, source_size), (Op::IAdd, size - 1), (Op::UDiv, size)],
+        false => vec![(Op::IMul, source_size), (Op::IAdd, rounding), (Op::UDiv, size)],
     };
     steps.into_iter().filter(|&step| step != (Op::IMul, 1)).fold(count, |value, (op, operand)| {
         let words = [writer.ty(Type::I32), op as u32, value, writer.u32(operand)];

@@ -17,10 +17,20 @@ pub(crate) struct Bindings {
     pub literal_samplers: Vec<LiteralSampler>,
     /// A block of data arguments is under its first one.
     pub arguments: FxHashMap<ArgumentId, Binding>,
-    /// For `local` pointers: the constant that holds the array's length, and the size that it counts in.
-    pub lengths: FxHashMap<ArgumentId, (u32, u32)>,
+    /// For `local` pointers.
+    pub lengths: FxHashMap<ArgumentId, Length>,
     pub spec_constants: SpecConstants,
     set_count: u32,
+}
+
+/// The specialisation constant that holds the length of a `local` argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Length {
+    pub spec_id: u32,
+    /// The size that the host counts in. It rounds the count down.
+    pub element_size: u32,
+    /// The source declares no such element, so the argument may end in part of one.
+    pub is_inferred: bool,
 }
 
 impl Bindings {
@@ -127,7 +137,8 @@ impl Bindings {
                         types.len() - 1
                     });
                 taken.push(slot);
-                self.lengths.insert(id, (FIRST_ID + slot as u32, size));
+                let (spec_id, is_inferred) = (FIRST_ID + slot as u32, declared != Some(size));
+                self.lengths.insert(id, Length { spec_id, element_size: size, is_inferred });
             }
         }
         FIRST_ID + types.len() as u32

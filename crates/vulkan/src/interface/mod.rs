@@ -8,7 +8,7 @@ mod variables;
 
 pub use reflect::declaration;
 
-pub(crate) use bindings::Bindings;
+pub(crate) use bindings::{Bindings, Length};
 pub(crate) use data::{DataLayout, Property};
 pub(crate) use sharing::Sharing;
 pub(crate) use variables::Variables;
@@ -47,10 +47,7 @@ pub(crate) struct Interface {
 pub(crate) enum Home {
     Descriptor(Binding, Sharing),
     /// A workgroup array of a specialisation constant's number of elements.
-    Specialised {
-        id: u32,
-        element_size: u32,
-    },
+    Specialised(Length),
     /// A variable of the one function that uses it.
     Function,
 }
@@ -65,7 +62,10 @@ impl Interface {
         memory: &Lowered,
     ) -> Interface {
         let is_used = |id| is_used(options, layout, &entries, memory, id);
-        let accessed_size = |id| accessed_size(options, &entries, memory, id);
+        let accessed_size = |id: ArgumentId| {
+            let object = entries.arguments[id.kernel][id.ordinal].object;
+            object.map_or(1, |object| memory.usage[object.index()].apparent_size())
+        };
         let bindings =
             Bindings::assign(module, options, layout, &entries.bound.entries, &is_used, &accessed_size);
         let describer = Describer { options, layout, bindings: &bindings, is_used: &is_used };
@@ -143,8 +143,8 @@ impl Interface {
             (twins.clone().count(), twins.clone().any(|&(_, _, object)| usage(object).written));
         for &(ordinal, argument, object) in arguments {
             let id = ArgumentId { kernel, ordinal };
-            if let Some(&(id, element_size)) = self.bindings.lengths.get(&id) {
-                self.homes.insert(object, Home::Specialised { id, element_size });
+            if let Some(&length) = self.bindings.lengths.get(&id) {
+                self.homes.insert(object, Home::Specialised(length));
             } else if let Some(&binding) = self.bindings.arguments.get(&id) {
                 let has_twins = twin_count > 1 && may_be_twin(argument, object);
                 let has_several_views = view_counts.get(&object).is_some_and(|&count| count > 1);
@@ -207,15 +207,6 @@ impl Interface {
     pub fn is_workgroup_variable(&self, object: ObjectId) -> bool {
         self.objects[object].storage == Storage::Workgroup && self.objects[object].size.is_some()
     }
-}
-
-/// The size of the elements through which a `local` argument is accessed, or 1 if those may be bytes.
-fn accessed_size(options: &Options, entries: &Entries, memory: &Lowered, id: ArgumentId) -> u32 {
-    let object = entries.arguments[id.kernel][id.ordinal].object;
-    let element = memory.arrays.iter().find(|array| Some(array.object) == object).map(|array| array.element);
-    // Without narrow integers, words stand in for them.
-    let is_exact = options.device.int8 && options.device.int16;
-    element.filter(|element| is_exact && element.lane_bits() > 8).map_or(1, |element| element.size(0))
 }
 
 /// For the first argument of a block of data, this is about the whole block.

@@ -1,6 +1,6 @@
 //! Describes each kernel's arguments in the terms of NonSemantic.ClspvReflection.
 
-use super::bindings::Bindings;
+use super::bindings::{Bindings, Length};
 use super::data::{ArgumentData, DataLayout, Placement, Property};
 use crate::bound::{ArgumentId, Block};
 use spiracl_builtins::{Access, ImageKind};
@@ -57,7 +57,7 @@ impl Describer<'_> {
         if let Some(data) = self.layout.kernels[id.kernel].arguments[id.ordinal] {
             return self.data_kind(id.kernel, data, matches!(argument.kind, Source::Pointer(..)));
         }
-        if let Some(&(spec_id, element_size)) = self.bindings.lengths.get(&id) {
+        if let Some(&Length { spec_id, element_size, .. }) = self.bindings.lengths.get(&id) {
             return Some(ArgumentKind::Workgroup { spec_id, element_size });
         }
         let kind = match argument.kind {
