@@ -141,7 +141,11 @@ impl Device {
                 (config(true, features.denorm_preserve.float) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into()
             }
             // OpenCL allows no `double` without denormals. The documentation lists the devices that flush them.
-            CL_DEVICE_DOUBLE_FP_CONFIG => config(features.fp64, true).into(),
+            // Only conversions can name a rounding mode, and they have all four.
+            CL_DEVICE_DOUBLE_FP_CONFIG => {
+                let directed = if features.fp64 { CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF } else { 0 };
+                (config(features.fp64, true) | directed).into()
+            }
             CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR
             | CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
             | CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT

@@ -76,3 +76,13 @@ fn a_handle_of_the_wrong_kind_gets_the_code_of_the_right_one() {
     );
     assert_eq!(create!(clCreatePipe(session.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
 }
+
+#[test]
+fn double_has_all_that_opencl_demands_of_it() {
+    let device = Session::new(0).device;
+    let rounding = CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+    assert_eq!(
+        query!(cl_device_fp_config: clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG)),
+        [rounding | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_DENORM]
+    );
+}
