@@ -1,28 +1,14 @@
 //! Geometric functions.
 //!
-//! A sum of squares overflows or underflows long before the length does. So a vector whose largest
-//! lane is very large or very small is first scaled by a power of two, which is exact. Halves are
-//! computed as floats, which have the range already.
+//! A sum of squares overflows or underflows long before the length does. So a vector is first scaled
+//! by the power of two that brings its largest lane to just above 1. That is exact for every lane that
+//! is a normal number in the unit vector. Halves are computed as floats, which have the range already.
 
 use spiracl_builtins::{Geometric, Primitive};
-use spiracl_ir::BinaryOp::{FMul, FSub};
+use spiracl_ir::BinaryOp::{And, FMul, FSub, Sub};
 use spiracl_ir::{CastOp, Compare, MathFlags, Type, UnaryOp, Value, Values};
 
-use crate::site::Site;
-
-/// Exponents of two: above `large.0` scale by `large.1`, below `small.0` by `small.1`.
-struct Scaling {
-    large: (i32, i32),
-    small: (i32, i32),
-}
-
-const FLOAT_SCALING: Scaling = Scaling { large: (60, -66), small: (-40, 86) };
-const DOUBLE_SCALING: Scaling = Scaling { large: (500, -514), small: (-400, 600) };
-
-/// Exact, which `powi` does not promise.
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
-}
+use crate::site::{Format, Site};
 
 impl Site<'_, '_> {
     pub fn geometric(&mut self, op: Geometric, args: &[Value]) -> Value {
@@ -69,16 +55,17 @@ impl Site<'_, '_> {
         })
     }
 
-    /// The factor that brings `largest` into range if `sign` is 1, and its inverse if -1.
-    fn scale_for(&mut self, largest: Value, sign: i32) -> Value {
+    /// The factor that brings `largest` near 1, and its inverse. Both are normal numbers.
+    fn scales_for(&mut self, largest: Value) -> [Value; 2] {
         let ty = self.b.ty(largest);
-        let Scaling { large, small } = if ty == Type::F64 { DOUBLE_SCALING } else { FLOAT_SCALING };
-        let exponents = [large.0, large.1 * sign, small.0, small.1 * sign, 0];
-        let [high, down, low, up, one] = exponents.map(|exponent| self.b.float(ty, power_of_two(exponent)));
-        let (is_large, is_small) =
-            (self.b.compare(Compare::FLt, high, largest), self.b.compare(Compare::FLt, largest, low));
-        let unless_large = self.b.select(is_small, up, one);
-        self.b.select(is_large, down, unless_large)
+        let format = Format::of(ty.lane_bits());
+        let twice_bias = format.infinity() - format.smallest_normal();
+        let bits = self.bits_of(largest);
+        let power = self.b.binary_with(And, bits, format.infinity());
+        let power = self.max_with(power, format.smallest_normal(), false);
+        let power = self.min_with(power, twice_bias - format.smallest_normal(), false);
+        let twice_bias = self.b.int(ty.as_int(), twice_bias);
+        [self.b.binary(Sub, twice_bias, power), power].map(|bits| self.b.bitcast(bits, ty))
     }
 
     fn times_scalar(&mut self, vector: Value, factor: Value) -> Value {
@@ -95,7 +82,7 @@ impl Site<'_, '_> {
             return self.float_instruction(Primitive::Sqrt, &[square]);
         }
         let largest = self.largest_magnitude(x);
-        let (scale, unscale) = (self.scale_for(largest, 1), self.scale_for(largest, -1));
+        let [scale, unscale] = self.scales_for(largest);
         let scaled = self.times_scalar(x, scale);
         let square = self.dot(scaled, scaled);
         let length = self.root(Primitive::Sqrt, square);
@@ -118,7 +105,7 @@ impl Site<'_, '_> {
     fn finite_direction(&mut self, x: Value) -> Value {
         let ty = self.b.ty(x);
         let largest = self.largest_magnitude(x);
-        let (scale, any_infinite) = (self.scale_for(largest, 1), self.is_infinite(largest));
+        let ([scale, _], any_infinite) = (self.scales_for(largest), self.is_infinite(largest));
         let zero = self.b.zero(ty.element());
         let scale = self.b.select(any_infinite, zero, scale);
         let scaled = self.times_scalar(x, scale);

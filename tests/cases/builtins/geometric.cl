@@ -39,6 +39,13 @@ arg_in: 1 buffer float2[7] 3 -4   0x3p125 0x4p125   0x3p-120 0x4p-120   0 0   -i
 arg_out: 0 buffer float2[7] 0.6 -0.8   0.6 0.8   0.6 0.8   0 0   -1 0   0.70710678 -0.70710678   nan nan tolerance 4 ulp
 
 [test]
+name: normalize keeps a lane that is barely normal in the result
+kernel_name: directions
+global_size: 3 0 0
+arg_in: 1 buffer float2[3] 0x1p61 0x1.234568p-64   0x1p127 0x1.234568p2   0x1p-126 0
+arg_out: 0 buffer float2[3] 1 0x1.234568p-125   1 0x1.234568p-125   1 0 tolerance 4 ulp
+
+[test]
 name: fast forms
 kernel_name: fast
 arg_in: 1 float2 3 4
