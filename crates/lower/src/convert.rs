@@ -49,6 +49,11 @@ impl Site<'_, '_> {
         }
     }
 
+    pub fn double_to_half(&mut self, x: Value) -> Value {
+        let (from, to, rounding) = (Scalar::Double, Scalar::Half, Rounding::NearestEven);
+        self.convert(x, Conversion { from, to, saturate: false, rounding })
+    }
+
     /// Clamps an integer, in its own type, to the values that `to` has.
     pub fn clamp_to_range(&mut self, mut x: Value, from: Scalar, to: Scalar) -> Value {
         let ((from_low, from_high), (low, high)) = (range(from), range(to));
@@ -70,6 +75,9 @@ impl Site<'_, '_> {
         let float = if from == Scalar::Double { Type::F64 } else { Type::F32 }.with_lanes(lanes);
         let integer = Type::int(to.bits().max(32)).with_lanes(lanes);
         let x = self.b.cast(CastOp::FloatToFloat, x, float);
+        let is_directed = matches!(rounding, Rounding::Up | Rounding::Down);
+        let may_flush = from == Scalar::Double && !self.options.device.denorm_preserve.double;
+        let x = if is_directed && may_flush { self.without_denormals(x) } else { x };
         let x = match rounding {
             Rounding::TowardZero => x,
             Rounding::NearestEven => self.float_instruction(Primitive::Rint, &[x]),
@@ -101,6 +109,18 @@ impl Site<'_, '_> {
         let (is_nan, zero) = (self.is_nan(x), self.b.zero(integer));
         let saturated = self.b.select(is_nan, zero, converted);
         self.resized(saturated, to.bits(), false)
+    }
+
+    /// Makes a denormal into a normal number that is as tiny, so that it still rounds away from zero.
+    fn without_denormals(&mut self, x: Value) -> Value {
+        let ty = self.b.ty(x);
+        let smallest_normal = Format::of(ty.lane_bits()).smallest_normal();
+        let (bits, magnitude) = (self.bits_of(x), self.magnitude_bits(x));
+        let previous = self.b.binary_with(Sub, magnitude, 1);
+        let is_denormal = self.b.compare_with(Compare::ULt, previous, smallest_normal);
+        let raised = self.b.binary_with(Or, bits, smallest_normal);
+        let bits = self.b.select(is_denormal, raised, bits);
+        self.b.bitcast(bits, ty)
     }
 
     /// Where a directed mode rounds away from zero.

@@ -22,7 +22,7 @@ mod work_group;
 mod work_item;
 
 use spiracl_builtins::{Class, Lowering};
-use spiracl_ir::{BinaryOp, CastOp, Library, Module, Op, Overload, Rewriter, Value};
+use spiracl_ir::{BinaryOp, CastOp, Function, Inst, Library, Module, Op, Overload, Rewriter, Type, Value};
 use spiracl_options::Options;
 use spiracl_source::Diagnostic;
 
@@ -30,7 +30,7 @@ pub use printf::{conversions, known_string};
 use site::{Context, Site};
 pub use spirv::float_cast;
 
-/// Lowers every builtin but the image ones, `printf`, and users' float division.
+/// Lowers every builtin but the image ones; also `printf`, users' float division, and casts of doubles to halves.
 pub fn lower_builtins(
     module: &mut Module,
     library: &mut dyn Library,
@@ -46,10 +46,11 @@ pub fn lower_except(
     options: &Options,
     keep: &dyn Fn(Op) -> bool,
 ) -> Result<(), Diagnostic> {
-    let is_chosen = |op, in_library| is_lowered(op, in_library) && !keep(op);
+    let is_chosen = |function: &Function, inst: &Inst| is_lowered(function, inst) && !keep(inst.op);
     replace(module, library, options, &is_chosen, |site, op, args| match op {
         Op::Builtin(overload) => site.builtin(overload, args),
         Op::Printf => site.printf(args),
+        Op::Cast(_) => site.double_to_half(args[0]),
         _ => site.divide(args[0], args[1]),
     })
 }
@@ -61,7 +62,8 @@ pub fn lower_for_opencl(
     library: &mut dyn Library,
     options: &Options,
 ) -> Result<(), Diagnostic> {
-    replace(module, library, options, &|op, _| matches!(op, Op::Builtin(_)), |site, op, args| match op {
+    replace(module, library, options, &|_, inst| matches!(inst.op, Op::Builtin(_)), |site, op, args| match op
+    {
         Op::Builtin(overload) => site.kernel_builtin(overload, args),
         _ => unreachable!("only builtins are chosen"),
     })
@@ -71,17 +73,16 @@ fn replace(
     module: &mut Module,
     library: &mut dyn Library,
     options: &Options,
-    is_lowered: &dyn Fn(Op, bool) -> bool,
+    is_lowered: &dyn Fn(&Function, &Inst) -> bool,
     lower: fn(&mut Site, Op, &[Value]) -> Value,
 ) -> Result<(), Diagnostic> {
     let mut context = Context::new(module, library, options);
     let mut next = 0;
     while let Some(function) = context.module.functions.get_mut(next) {
-        let from_library = function.from_library;
-        if function.insts().iter().any(|inst| is_lowered(inst.op, from_library)) {
+        if function.insts().iter().any(|inst| is_lowered(function, inst)) {
             let old = std::mem::replace(function, function.declaration());
             let new = Rewriter::rebuild(&old, |rewriter, builder, _, inst| {
-                is_lowered(inst.op, from_library).then(|| {
+                is_lowered(&old, inst).then(|| {
                     let args = rewriter.operands(builder, inst);
                     lower(&mut Site::new(builder, &mut context, inst.ty), inst.op, &args)
                 })
@@ -94,11 +95,14 @@ fn replace(
     Ok(())
 }
 
-fn is_lowered(op: Op, in_library: bool) -> bool {
-    match op {
+fn is_lowered(function: &Function, inst: &Inst) -> bool {
+    match inst.op {
         Op::Builtin(overload) => overload.class() != Class::Image,
-        Op::Binary(BinaryOp::FDiv) => !in_library,
-        _ => op == Op::Printf,
+        Op::Binary(BinaryOp::FDiv) => !function.from_library,
+        Op::Cast(CastOp::FloatToFloat) => {
+            inst.ty.element() == Type::F16 && function.ty(function.operands(inst)[0]).element() == Type::F64
+        }
+        op => op == Op::Printf,
     }
 }
 
