@@ -84,7 +84,8 @@ impl Memory<'_> {
     /// A pointer to the element that holds `place`, moved on by `count` elements.
     pub fn element(&mut self, b: &mut Builder, place: Place, element: Type, count: u32) -> Value {
         if place.object == ObjectId::DEVICE {
-            let address = b.binary_with(BinaryOp::Add, place.offset, (count * element.size(0)).into());
+            let start = self.target.accessible(b, place.offset);
+            let address = b.binary_with(BinaryOp::Add, start, (count * element.size(0)).into());
             return b.emit(Op::Cast(CastOp::IntToPtr), Type::ptr(Space::Global), &[address]);
         }
         let index = element_index(b, place.offset, element.size(0));

@@ -39,6 +39,10 @@ pub trait Target {
     fn object_of(&self, global: GlobalId) -> ObjectId;
     /// A variable's `I32` offset within its object, or its `I64` address in [`ObjectId::DEVICE`].
     fn offset_of(&mut self, builder: &mut Builder, global: GlobalId) -> Value;
+    /// An `I64` device address, in the form that an access should use.
+    fn accessible(&mut self, _builder: &mut Builder, address: Value) -> Value {
+        address
+    }
 }
 
 /// One object seen as an array. A buffer may have several, and any other object has one.

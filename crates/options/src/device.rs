@@ -73,6 +73,9 @@ pub struct DeviceFeatures {
     pub integer_dot_product: bool,
     /// `VK_KHR_workgroup_memory_explicit_layout`.
     pub explicit_workgroup_layout: bool,
+    /// A fault to work around: a load from a device address that all work-items agree on is made even
+    /// if none of them reaches it.
+    pub unguarded_uniform_loads: bool,
     /// `-std430-ubo-layout`: uniform buffers may be laid out as storage buffers are.
     pub std430_uniform_layout: bool,
     /// `-relaxed-ubo-layout`: arrays in uniform buffers may have any stride.
@@ -111,6 +114,7 @@ impl Default for DeviceFeatures {
             subgroups: true,
             integer_dot_product: false,
             explicit_workgroup_layout: false,
+            unguarded_uniform_loads: false,
             std430_uniform_layout: false,
             relaxed_uniform_layout: false,
             fused_fma: FloatWidths::NONE,

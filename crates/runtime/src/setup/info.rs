@@ -211,6 +211,7 @@ impl Report {
                 workgroup_layout.workgroup_memory_explicit_layout8_bit_access,
                 workgroup_layout.workgroup_memory_explicit_layout16_bit_access,
             ]),
+            unguarded_uniform_loads: self.properties.driver.driver_id == vk::DriverId::MESA_LLVMPIPE,
             std430_uniform_layout: all(&[features.uniform_layout.uniform_buffer_standard_layout]),
             signed_zero_inf_nan_preserve: widths(
                 floats.shader_signed_zero_inf_nan_preserve_float16,

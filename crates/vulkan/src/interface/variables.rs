@@ -216,4 +216,18 @@ impl Target for Device<'_, '_> {
         let address = self.table.read_data(b, Block::Push(None), span.offset, Type::I64);
         b.binary_with(BinaryOp::Add, address, home.offset.into())
     }
+
+    /// lavapipe runs short branches and the ends of loops with every lane off, and masks a load only if
+    /// its address may differ between lanes. So add a zero that seems to: the low bit of n(n + 1).
+    fn accessible(&mut self, b: &mut Builder, address: Value) -> Value {
+        if !self.variables.options.device.unguarded_uniform_loads {
+            return address;
+        }
+        let lane = self.table.read(b, Bound::BuiltIn(spirv::BuiltIn::SubgroupLocalInvocationId, None));
+        let next = b.binary_with(BinaryOp::Add, lane, 1);
+        let even = b.binary(BinaryOp::Mul, lane, next);
+        let zero = b.binary_with(BinaryOp::And, even, 1);
+        let zero = b.resize(zero, Type::I64, false);
+        b.binary(BinaryOp::Add, address, zero)
+    }
 }
