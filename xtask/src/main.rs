@@ -32,6 +32,11 @@ enum Task {
     Apps(apps::Apps),
     /// Time the corpus beside clspv and clang
     Bench(bench::Bench),
+    /// Time OpenCL drivers side by side: source to first result, and launches
+    BenchDrivers(driver::Bench),
+    /// One measurement of `bench-drivers`, which needs a process of its own
+    #[command(hide = true, subcommand)]
+    MeasureDriver(driver::Measure),
     /// Measure the error of the math builtins
     #[command(disable_help_flag = true)]
     Accuracy {
@@ -59,6 +64,8 @@ fn main() -> ExitCode {
         Task::Target(target) => target.run(),
         Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),
+        Task::BenchDrivers(bench) => bench.run(),
+        Task::MeasureDriver(measure) => measure.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),
         Task::InstallDriver(location) => location.install(),
