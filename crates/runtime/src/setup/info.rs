@@ -37,7 +37,7 @@ pub struct DeviceInfo {
     pub non_semantic_info: bool,
     pub read_write_images: bool,
     /// What a module may use. The float controls are those that it can ask for, and `fused_fma`
-    /// is empty, as Vulkan does not tell.
+    /// holds only what is known of the driver, as Vulkan does not tell.
     pub features: DeviceFeatures,
     /// Whether `float` can treat denormals differently from `half` and `double`.
     pub independent_denormals: bool,
@@ -91,6 +91,13 @@ fn all(flags: &[vk::Bool32]) -> bool {
 
 fn text(name: Result<&std::ffi::CStr, std::ffi::FromBytesUntilNulError>) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn host_fuses() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    cfg!(target_arch = "aarch64")
 }
 
 impl Report {
@@ -164,6 +171,17 @@ impl Report {
             && all(&[self.features.subgroup_types.shader_subgroup_extended_types])
     }
 
+    /// The widths at which `Fma` is sure to round once. For the rest, kernels that call `fma` find out.
+    fn fused_fma(&self) -> FloatWidths {
+        // lavapipe hands the instruction to the processor, but older versions split it first.
+        let lavapipe_fuses = vk::api_version_major(self.core_properties.driver_version) == 26 && host_fuses();
+        match self.properties.driver.driver_id {
+            vk::DriverId::NVIDIA_PROPRIETARY => FloatWidths::ALL,
+            vk::DriverId::MESA_LLVMPIPE if lavapipe_fuses => FloatWidths { half: false, ..FloatWidths::ALL },
+            _ => FloatWidths::NONE,
+        }
+    }
+
     fn module_features(&self) -> DeviceFeatures {
         let (core, features) = (&self.core_features, &self.features);
         let Features { storage_8bit, storage_16bit, atomic_int64, atomic_float, workgroup_layout, .. } =
@@ -233,6 +251,7 @@ impl Report {
                 floats.shader_denorm_flush_to_zero_float32,
                 floats.shader_denorm_flush_to_zero_float64,
             ),
+            fused_fma: self.fused_fma(),
             max_push_constant_size: self.core_properties.limits.max_push_constants_size,
             max_uniform_buffer_size: self.core_properties.limits.max_uniform_buffer_range,
             ..DeviceFeatures::default()

@@ -2,12 +2,9 @@
 
 use super::{Error, Executable};
 use crate::options::{Arch, Features, FloatWidths, Math, Profile, SpirvVersion, Standard};
-use crate::runtime::{Arg, Device, DeviceInfo, Range};
+use crate::runtime::{Device, DeviceInfo};
 use crate::{Includes, MemoryIncludes, Options, Program, Source};
-use std::sync::OnceLock;
 
-/// Every NVIDIA GPU that has Vulkan fuses, in every type.
-const NVIDIA: u32 = 0x10de;
 const LAVAPIPE: u32 = 0x1_0005;
 
 /// The profile that the variable `SPIRACL_PROFILE` names, if it is set.
@@ -18,7 +15,6 @@ pub fn profile_from_environment() -> Result<Option<Profile>, crate::Error> {
 }
 
 /// What a device and this runtime can do, as options. Without a profile, the device's best is used.
-/// [`Target::options`] adds what only running a kernel can show.
 pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
     let mut options = Options { device: info.features, ..Options::default() };
     options.language.features = Features::All;
@@ -66,14 +62,13 @@ fn splittable(options: &Options) -> Options {
 /// A device to build programs for.
 pub struct Target {
     device: Device,
-    profile: Option<Profile>,
-    options: OnceLock<Options>,
+    options: Options,
 }
 
 impl Target {
     /// Without a profile, the device's best is used.
     pub fn new(device: Device, profile: Option<Profile>) -> Self {
-        Self { device, profile, options: OnceLock::new() }
+        Self { options: device_options(device.info(), profile), device }
     }
 
     /// The device.
@@ -81,17 +76,9 @@ impl Target {
         &self.device
     }
 
-    /// The options to start from: add build options to a copy. The first call may run a small kernel.
+    /// The options to start from: add build options to a copy.
     pub fn options(&self) -> &Options {
-        self.options.get_or_init(|| {
-            let mut options = device_options(self.device.info(), self.profile);
-            options.device.fused_fma = match self.device.info().vendor_id {
-                NVIDIA => FloatWidths::ALL,
-                // The library is right either way, so what cannot be proved is taken to be unfused.
-                _ => self.probe_fma(&options).unwrap_or(FloatWidths::NONE),
-            };
-            options
-        })
+        &self.options
     }
 
     /// Compiles and links `sources`. Each kernel is lowered when it is first used.
@@ -126,33 +113,5 @@ impl Target {
     /// Takes a finished Vulkan module that has clspv's reflection.
     pub fn load(&self, words: &[u32]) -> Result<Executable, Error> {
         Executable::from_module(&self.device, words)
-    }
-
-    /// Finds the types in which the `Fma` instruction rounds once. With `e` the type's epsilon,
-    /// `(1 + e)(1 - e) - 1` is `-e²` if it does and zero if not. `half` is scaled to stay normal.
-    fn probe_fma(&self, options: &Options) -> Result<FloatWidths, Error> {
-        const PROBE: &str = "
-            #define FUSES(T, scale, epsilon) \\
-                (fma((T)(scale * (1 + epsilon * one)), (T)(scale * (1 - epsilon * one)), (T)(-scale * scale * one)) != 0)
-            kernel void probe(global uint *fused, float one) {
-                uint widths = FUSES(float, 1, 0x1p-23f) << 1;
-            #ifdef cl_khr_fp16
-                #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-                widths |= FUSES(half, 32, 0x1p-10f);
-            #endif
-            #ifdef cl_khr_fp64
-                widths |= FUSES(double, 1, 0x1p-52) << 2;
-            #endif
-                *fused = widths;
-            }";
-        let mut options = options.clone();
-        options.device.fused_fma = FloatWidths::ALL;
-        let probe = self
-            .build(vec![Source::new("probe.cl", PROBE)], &options, &MemoryIncludes::new())?
-            .kernel("probe")?;
-        let result = self.device.buffer(4)?;
-        probe.launch(&[Arg::Buffer(result.clone()), Arg::bytes(&1f32.to_ne_bytes())], &Range::new(&[1]))?;
-        let widths = self.device.read_to_vec(&result)?[0];
-        Ok(FloatWidths { half: widths & 1 != 0, float: widths & 2 != 0, double: widths & 4 != 0 })
     }
 }

@@ -187,10 +187,22 @@ fn printf_arrives_in_the_order_of_launches_and_stops_when_full() {
 }
 
 #[test]
-fn the_probe_finds_that_lavapipe_fuses() {
-    let target = Target::new(Instance::new(true).unwrap().default_adapter().unwrap().open().unwrap(), None);
-    let fused = target.options().device.fused_fma;
-    assert!(fused.float && fused.double, "{fused:?}");
+fn fma_rounds_once_whether_or_not_the_driver_is_known_to_fuse() {
+    // With `e` the epsilon, `(1 + e)(1 - e) - 1` is `-e²`, or zero if the product is rounded.
+    let source = "
+        kernel void k(global uint *exact, float one) {
+            exact[0] = fma(1 + FLT_EPSILON * one, 1 - FLT_EPSILON * one, -one) == -0x1p-46f;
+            exact[1] = fma(1 + DBL_EPSILON * one, 1 - DBL_EPSILON * one, -(double)one) == -0x1p-104;
+        }";
+    let mut adapter = Instance::new(true).unwrap().default_adapter().unwrap();
+    for fused in [adapter.info.features.fused_fma, spiracl::options::FloatWidths::NONE] {
+        adapter.info.features.fused_fma = fused;
+        let target = Target::new(adapter.open().unwrap(), None);
+        let exact = target.device().buffer(8).unwrap();
+        let args = [Arg::Buffer(exact.clone()), Arg::bytes(&1f32.to_ne_bytes())];
+        build(&target, "", source).kernel("k").unwrap().launch(&args, &once()).unwrap();
+        assert_eq!(target.device().read_to_vec(&exact).unwrap(), [1, 0, 0, 0, 1, 0, 0, 0], "{fused:?}");
+    }
 }
 
 #[test]
