@@ -127,8 +127,10 @@ impl<'a> Resources<'a> {
 
     fn descriptor(&self, slot: &Slot) -> Result<Descriptor> {
         let context = &self.module.0.shader.context;
-        let sampler =
-            |mask| Ok(Descriptor::Image(vk::DescriptorImageInfo::default().sampler(context.sampler(mask)?)));
+        let sampler = |mask| {
+            let sampler = context.sampler(mask, self.module.0.uses.integer_samplers.contains(&slot.at))?;
+            Ok(Descriptor::Image(vk::DescriptorImageInfo::default().sampler(sampler)))
+        };
         match (slot.ty, slot.source) {
             (DescriptorType::STORAGE_BUFFER, source) => {
                 self.buffer_descriptor(source, context.info().limits.storage_buffer_range)
@@ -207,7 +209,7 @@ impl<'a> Descriptors<'a> {
         let writes = self.slots.iter().zip(&self.contents).map(|(slot, descriptor)| {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
-                .dst_binding(slot.binding)
+                .dst_binding(slot.at.binding)
                 .descriptor_type(slot.ty);
             match descriptor {
                 Descriptor::Buffer(info) => write.buffer_info(from_ref(info)),

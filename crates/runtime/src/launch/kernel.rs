@@ -205,7 +205,7 @@ fn set_layout(
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
     let binding = |slot: &Slot| {
         vk::DescriptorSetLayoutBinding::default()
-            .binding(slot.binding)
+            .binding(slot.at.binding)
             .descriptor_type(slot.ty)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE)

@@ -21,7 +21,7 @@ pub(super) enum Source {
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
-    pub binding: u32,
+    pub at: Binding,
     pub ty: DescriptorType,
     pub source: Source,
 }
@@ -178,7 +178,7 @@ impl Builder<'_> {
 
     fn source_at(&self, at: Binding) -> Option<Source> {
         let slots = self.plan.sets.get(at.set as usize)?;
-        slots.iter().find(|slot| slot.binding == at.binding).map(|slot| slot.source)
+        slots.iter().find(|slot| slot.at == at).map(|slot| slot.source)
     }
 
     fn slot(&mut self, at: Binding, ty: DescriptorType, source: Source) -> Result<()> {
@@ -197,7 +197,7 @@ impl Builder<'_> {
         }
         let sets = &mut self.plan.sets;
         sets.resize_with(sets.len().max(at.set as usize + 1), Vec::new);
-        sets[at.set as usize].push(Slot { binding: at.binding, ty, source });
+        sets[at.set as usize].push(Slot { at, ty, source });
         Ok(())
     }
 

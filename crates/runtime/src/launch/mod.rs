@@ -1,6 +1,7 @@
 //! Modules, their kernels, and launching one over a range.
 
 mod bind;
+mod borders;
 mod dispatch;
 mod kernel;
 mod layout;

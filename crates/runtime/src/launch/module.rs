@@ -1,9 +1,10 @@
 //! A SPIR-V module on a device, with the buffers that belong to it.
 
+use super::borders::integer_samplers;
 use crate::setup::Owned;
 use crate::{Buffer, Device, DeviceInfo, Error, Kernel, Result};
 use ash::vk;
-use spiracl_reflection::{DataBuffer, Reflection, instructions, strip};
+use spiracl_reflection::{Binding, DataBuffer, Reflection, instructions, strip};
 use spirv::{BuiltIn, Capability, Decoration, Op};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub(super) struct Uses {
     pub subgroups: bool,
     pub global_id: bool,
     pub group_id: bool,
+    pub integer_samplers: Vec<Binding>,
 }
 
 impl Device {
@@ -114,7 +116,7 @@ fn check_module(words: &[u32], reflection: &Reflection, info: &DeviceInfo) -> Re
     if minor_version > info.spirv_minor_version {
         return Err(Error::Unsupported(format!("SPIR-V 1.{minor_version}")));
     }
-    let mut uses = Uses::default();
+    let mut uses = Uses { integer_samplers: integer_samplers(words)?, ..Uses::default() };
     let mut entry_points = rustc_hash::FxHashSet::default();
     for instruction in instructions(words) {
         let instruction = instruction?;

@@ -15,7 +15,7 @@ pub(crate) struct Context {
     pub raw: RawDevice,
     pub push_descriptor: ash::khr::push_descriptor::Device,
     pub adapter: Adapter,
-    samplers: Mutex<FxHashMap<SamplerMask, vk::Sampler>>,
+    samplers: Mutex<FxHashMap<(SamplerMask, bool), vk::Sampler>>,
 }
 
 pub(crate) struct RawDevice(ash::Device);
@@ -68,10 +68,10 @@ impl Context {
         Owned { handle, context: self.clone() }
     }
 
-    /// OpenCL has 20 different samplers, so each is made once and kept.
-    pub fn sampler(&self, mask: SamplerMask) -> Result<vk::Sampler> {
+    /// OpenCL has 20 different samplers, so each is made once for each type of border, and kept.
+    pub fn sampler(&self, mask: SamplerMask, integer: bool) -> Result<vk::Sampler> {
         let mut samplers = self.samplers.lock();
-        if let Some(&sampler) = samplers.get(&mask) {
+        if let Some(&sampler) = samplers.get(&(mask, integer)) {
             return Ok(sampler);
         }
         let address = match mask.addressing() {
@@ -81,17 +81,22 @@ impl Context {
             _ => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         };
         let filter = if mask.filter() == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let border = if integer {
+            vk::BorderColor::INT_TRANSPARENT_BLACK
+        } else {
+            vk::BorderColor::FLOAT_TRANSPARENT_BLACK
+        };
         let info = vk::SamplerCreateInfo::default()
             .min_filter(filter)
             .mag_filter(filter)
             .address_mode_u(address)
             .address_mode_v(address)
             .address_mode_w(address)
-            .border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK)
+            .border_color(border)
             .unnormalized_coordinates(!mask.normalized());
         // SAFETY: unnormalised coordinates come only with the clamping modes, as Vulkan demands.
         let sampler = unsafe { self.raw.create_sampler(&info, None) }?;
-        samplers.insert(mask, sampler);
+        samplers.insert((mask, integer), sampler);
         Ok(sampler)
     }
 }
