@@ -22,7 +22,7 @@ impl Kind for Context {
     const INVALID: cl_int = CL_INVALID_CONTEXT;
 
     fn destroy(&mut self, handle: Raw) {
-        self.destructors.call(handle);
+        self.destructors.schedule(handle);
     }
 }
 

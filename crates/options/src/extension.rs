@@ -220,7 +220,7 @@ impl Options {
                 _ => standard >= Standard::Cl2_0,
             },
         };
-        announced && self.has(extension)
+        announced && self.has(extension) && !self.language.unannounced.contains(extension)
     }
 
     fn features(&self) -> Features {

@@ -40,6 +40,8 @@ pub struct Language {
     pub arm_integer_dot_product: bool,
     /// The value of `__OPENCL_VERSION__`, for a driver to set. Otherwise it is the standard's, at least 120.
     pub device_version: Option<u32>,
+    /// Extensions whose macros stay undefined, for a driver that does not report them. They still work.
+    pub unannounced: crate::Extensions,
 }
 
 impl Language {

@@ -69,22 +69,9 @@ impl Device {
         all.filter(move |&extension| extension.is_feature() == features && self.abilities.defines(extension))
     }
 
-    /// Leaves out those whose promises go beyond the language: `cl_khr_subgroups` also means
-    /// independent progress, for one.
     fn extensions(&self) -> Vec<(&'static str, cl_version)> {
-        use Extension::*;
-        let reported = self.defined(false).filter(|extension| {
-            !matches!(
-                extension,
-                KhrSubgroups
-                    | ExtFloatAtomics
-                    | ArmNonUniformWorkGroupSize
-                    | ClangStorageClassSpecifiers
-                    | EmbeddedInt64
-            )
-        });
-        let language = reported.map(|extension| {
-            (extension.name(), version(if extension == KhrIntegerDotProduct { 2 } else { 1 }, 0))
+        let language = self.defined(false).map(|extension| {
+            (extension.name(), version(if extension == Extension::KhrIntegerDotProduct { 2 } else { 1 }, 0))
         });
         platform::EXTENSIONS.into_iter().map(|name| (name, version(1, 0))).chain(language).collect()
     }

@@ -11,7 +11,7 @@ use crate::queue::Completions;
 use opencl_sys::*;
 use spiracl::Options;
 use spiracl::host::{Target, device_options};
-use spiracl::options::{Profile, Standard};
+use spiracl::options::{Extension, Profile, Standard};
 use spiracl::runtime::{self, Adapter, DeviceKind};
 use std::sync::OnceLock;
 
@@ -28,9 +28,24 @@ impl Kind for Device {
     const INVALID: cl_int = CL_INVALID_DEVICE;
 }
 
+/// The options that every program starts from, and from which the device's extensions are reported.
+pub fn for_driver(mut options: Options) -> Options {
+    options.language.device_version = Some(300);
+    // These promise more than the language: independent progress, device queries, or another kind of device.
+    let unreported = [
+        Extension::KhrSubgroups,
+        Extension::ExtFloatAtomics,
+        Extension::ArmNonUniformWorkGroupSize,
+        Extension::EmbeddedInt64,
+    ];
+    options.language.unannounced = unreported.into_iter().collect();
+    options.output.kernel_argument_info = false;
+    options
+}
+
 impl Device {
     pub fn new(adapter: Adapter, profile: Option<Profile>) -> Self {
-        let mut abilities = device_options(&adapter.info, profile);
+        let mut abilities = for_driver(device_options(&adapter.info, profile));
         abilities.language.standard = Standard::Cl3_0;
         Self { adapter, abilities, profile, target: OnceLock::new(), completions: Completions::default() }
     }

@@ -5,7 +5,9 @@ use super::{HostPtr, Raw};
 use crate::error::{Result, require};
 use opencl_sys::{CL_INVALID_VALUE, cl_int};
 use parking_lot::Mutex;
+use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_void};
+use std::mem::ManuallyDrop;
 
 pub type ObjectNotify = unsafe extern "C" fn(Raw, *mut c_void);
 pub type EventNotify = unsafe extern "C" fn(Raw, cl_int, *mut c_void);
@@ -66,7 +68,15 @@ impl Callback<ContextNotify> {
     }
 }
 
-/// What to call when an object is freed.
+thread_local! {
+    /// The destructor callbacks that this thread owes. It is empty between calls, and needs no destructor
+    /// of its own, so it still works for a host that releases objects as it exits.
+    static DUE: RefCell<ManuallyDrop<Vec<(Callback<ObjectNotify>, Raw)>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+}
+
+/// What to call when an object is freed. That can happen under any of the driver's locks, so the calls
+/// are put off until the thread leaves the driver.
 #[derive(Default)]
 pub struct Destructors(Mutex<Vec<Callback<ObjectNotify>>>);
 
@@ -77,7 +87,15 @@ impl Destructors {
     }
 
     /// The last to be added is called first.
-    pub fn call(&mut self, object: Raw) {
-        self.0.get_mut().iter().rev().for_each(|callback| callback.call(object));
+    pub fn schedule(&mut self, object: Raw) {
+        let calls = self.0.get_mut().iter().rev().map(|&callback| (callback, object));
+        DUE.with_borrow_mut(|due| due.extend(calls));
+    }
+
+    /// Makes the calls that this thread has scheduled. It must hold no lock.
+    pub fn call_scheduled() {
+        for (callback, object) in DUE.with_borrow_mut(|due| std::mem::take(&mut **due)) {
+            callback.call(object);
+        }
     }
 }

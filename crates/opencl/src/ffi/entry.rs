@@ -4,7 +4,7 @@
 //! those to a Rust function, converts the others with [`FromC`] in order, and catches panics. The
 //! result has the exact type of a field of the dispatch table, so the compiler checks every signature.
 
-use super::{Handles, Info, Out, Raw};
+use super::{Destructors, Handles, Info, Out, Raw};
 use crate::error::{Error, Result};
 use crate::log;
 use crate::queue::Event;
@@ -91,6 +91,7 @@ fn run<F: Copy, R>(body: impl FnOnce(F) -> Result<R>) -> Result<R> {
     if log::enabled(log::FAILURES) {
         trace(std::any::type_name::<F>(), result.as_ref().err());
     }
+    Destructors::call_scheduled();
     result
 }
 

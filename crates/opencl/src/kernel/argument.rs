@@ -42,7 +42,6 @@ pub fn set(kernel: Ref<Kernel>, index: cl_uint, size: usize, value: In<c_void>) 
         }
         ParameterKind::Sampler => {
             handle_sized()?;
-            require(!value.is_null(), CL_INVALID_ARG_VALUE)?;
             let sampler = value.handle::<Sampler>().get()?;
             require(sampler.context == kernel.program.context, CL_INVALID_SAMPLER)?;
             Argument::Plain(Arg::Sampler(sampler.mask))

@@ -55,7 +55,7 @@ impl Kind for Memory {
     const INVALID: cl_int = CL_INVALID_MEM_OBJECT;
 
     fn destroy(&mut self, handle: Raw) {
-        self.destructors.call(handle);
+        self.destructors.schedule(handle);
     }
 }
 

@@ -8,7 +8,7 @@ use super::dump::Dump;
 use super::headers::Snapshot;
 use super::{Build, Program, choose_devices};
 use crate::context::Context;
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::error::{OrCode, Result, fail, require};
 use crate::ffi::{Callback, Handles, HostPtr, ObjectNotify, Out, Ref, Text};
 use crate::log;
@@ -51,9 +51,7 @@ impl From<host::Error> for Failure {
 type Outcome<T> = std::result::Result<T, Failure>;
 
 fn parse_options(target: &Target, text: &str) -> Outcome<Options> {
-    let mut options = target.options().clone();
-    options.language.device_version = Some(300);
-    options.output.kernel_argument_info = false;
+    let mut options = device::for_driver(target.options().clone());
     options.apply_str(text).map_err(|error| Failure::Options(format!("error: {error}")))?;
     Ok(options)
 }

@@ -1,5 +1,6 @@
 //! The driver's two threads. Neither starts unless the application sets an event callback.
 
+use crate::ffi::Destructors;
 use crate::log;
 use std::sync::OnceLock;
 use std::sync::mpsc::{Sender, channel};
@@ -26,9 +27,12 @@ impl Worker {
         let jobs = self.jobs.get_or_init(|| {
             let (sender, receiver) = channel::<Job>();
             // If there is no thread the receiver is dropped, and each job says so below.
-            let _ = std::thread::Builder::new()
-                .name(self.name.into())
-                .spawn(|| receiver.into_iter().for_each(|job| job()));
+            let _ = std::thread::Builder::new().name(self.name.into()).spawn(|| {
+                for job in receiver {
+                    job();
+                    Destructors::call_scheduled();
+                }
+            });
             sender
         });
         if jobs.send(Box::new(job)).is_err() {

@@ -127,6 +127,42 @@ fn destructors_run_last_first_once_queued_work_is_done_with_the_object() {
 }
 
 #[test]
+fn a_destructor_may_use_the_queue_whose_command_let_go_of_the_object() {
+    static FINISHED: Mutex<Option<cl_int>> = Mutex::new(None);
+    unsafe extern "C" fn finish(_: Raw, queue: Raw) {
+        *FINISHED.lock().unwrap() = Some(cl!(clFinish(queue)));
+    }
+    let session = Session::new(0);
+    let (buffer, gate) = (session.buffer(&[7]), create!(clCreateUserEvent(session.context)).unwrap());
+    ok!(clSetMemObjectDestructorCallback(buffer, Some(finish), session.queue));
+    session.launch(session.kernel(DOUBLE, "", &[buffer]), 1, &[gate]);
+    ok!(clReleaseMemObject(buffer));
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_eq!(*FINISHED.lock().unwrap(), Some(CL_SUCCESS));
+}
+
+#[test]
+fn the_border_of_an_integer_image_holds_integers() {
+    let session = Session::new(0);
+    let [red, full] = [CL_R, CL_RGBA].map(|order| {
+        image(&session, [order, CL_SIGNED_INT32], description(CL_MEM_OBJECT_IMAGE2D, 1, 1, 0)).unwrap()
+    });
+    let source = "kernel void k(image2d_t red, image2d_t full, global int4 *out, sampler_t given) {
+        const sampler_t own = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+        out[0] = read_imagei(red, own, (int2)(-1, 0));
+        out[1] = read_imagei(red, given, (int2)(0, 1));
+        out[2] = read_imagei(full, given, (int2)(1, 0));
+    }";
+    let result = session.buffer(&[9; 12]);
+    let kernel = session.kernel(source, "", &[red, full, result]);
+    assert_eq!(cl!(clSetKernelArg(kernel, 3, size_of::<Raw>(), null())), CL_INVALID_SAMPLER);
+    let sampler = create!(clCreateSampler(session.context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST));
+    assert_eq!(set(kernel, 3, sampler.unwrap()), CL_SUCCESS);
+    session.launch(kernel, 1, &[]);
+    assert_eq!(session.read(result), [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0]);
+}
+
+#[test]
 fn a_filled_image_is_what_a_kernel_and_a_mapping_see() {
     let session = Session::new(0);
     let image =

@@ -86,3 +86,21 @@ fn double_has_all_that_opencl_demands_of_it() {
         [rounding | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_DENORM]
     );
 }
+
+#[test]
+fn an_extension_has_a_macro_only_if_it_is_reported_and_the_other_way_round() {
+    use spiracl::options::Extension;
+    let session = Session::new(0);
+    let reported = text(query!(u8: clGetDeviceInfo(session.device, CL_DEVICE_EXTENSIONS)));
+    let check = |extension: &Extension| {
+        let name = extension.name();
+        let listed = u8::from(reported.split(' ').any(|word| word == name));
+        format!("#if defined({name}) != {listed}\n#error {name}\n#endif\n")
+    };
+    let source: String =
+        Extension::ALL.iter().filter(|extension| !extension.is_feature()).map(check).collect();
+    for options in ["", "-cl-std=CL2.0", "-cl-std=CL3.0"] {
+        let program = session.source(&source);
+        assert_eq!(session.build(program, options), CL_SUCCESS, "{}", session.log(program));
+    }
+}
