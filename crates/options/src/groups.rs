@@ -274,6 +274,8 @@ pub struct Workarounds {
     pub swizzle_bgra_image_buffers: bool,
     /// `-hack-uniform-address`: no load by device address is seen to be the same in all work-items.
     pub vary_addresses: bool,
+    /// `-hack-integer-repeat`: the kernel wraps the coordinates at which an integer image repeats.
+    pub wrap_integer_reads: bool,
 }
 
 /// A version of SPIR-V.

@@ -12,7 +12,7 @@ use spiracl_ir::{
     RawInstruction, Type, Value, Values,
 };
 use spiracl_options::Options;
-use spiracl_reflection::{Filter, SamplerMask};
+use spiracl_reflection::{Addressing, Filter, SamplerMask};
 use spiracl_source::Diagnostic;
 use spirv::{Capability, Op as Spirv};
 
@@ -36,6 +36,10 @@ fn may_swizzle(call: ImageCall, options: &Options) -> bool {
         && call.op == ImageOp::Read
 }
 
+fn may_wrap(call: ImageCall, options: &Options) -> bool {
+    options.workarounds.wrap_integer_reads && matches!(call.texel, Some(Scalar::Int | Scalar::UInt))
+}
+
 /// The facts about its images and samplers that a kernel needs from the host, in clspv's order.
 pub(crate) fn properties(body: &Function, options: &Options) -> Vec<(Property, usize)> {
     let property = |inst: &Inst| {
@@ -43,7 +47,9 @@ pub(crate) fn properties(body: &Function, options: &Options) -> Vec<(Property, u
         let call = overload.image()?;
         let (property, operand) = match call.op {
             ImageOp::ChannelDataType => (Property::ChannelDataType, 0),
-            ImageOp::SampledRead(_) if needs_normalised_sampler(call.image) => (Property::SamplerMask, 1),
+            ImageOp::SampledRead(_) if needs_normalised_sampler(call.image) || may_wrap(call, options) => {
+                (Property::SamplerMask, 1)
+            }
             op if op == ImageOp::ChannelOrder || may_swizzle(call, options) => (Property::ChannelOrder, 0),
             _ => return None,
         };
@@ -132,7 +138,9 @@ impl Images<'_> {
             b.extract(size, axis)
         };
         let value = match call.op {
-            ImageOp::SampledRead(Level::Base) => self.sample(b, subject, old[1], operands[2], ty)?,
+            ImageOp::SampledRead(Level::Base) => {
+                self.sample(b, subject, old[1], operands[2], ty, may_wrap(call, self.options))?
+            }
             ImageOp::Read => self.read(b, subject, operands[1], ty, may_swizzle(call, self.options)),
             ImageOp::Write(Level::Base) => return Ok(self.write(b, subject, operands[1], operands[2], ty)),
             ImageOp::Width => size(self, b, 0),
@@ -253,6 +261,7 @@ impl Images<'_> {
         sampler: Value,
         coordinate: Value,
         ty: Type,
+        wrap: bool,
     ) -> Result<Value, Diagnostic> {
         // With `mask`, the bound sampler is normalised whatever the program's is.
         let (bound, mask) = match (self.body.bits(sampler), argument_ordinal(self.body, sampler)) {
@@ -271,6 +280,7 @@ impl Images<'_> {
                 ));
             }
         };
+        let wrapping = mask.or(self.body.bits(sampler).map(|bits| b.u32(bits as u32))).filter(|_| wrap);
         let mut lanes = b.lanes(coordinate);
         lanes.truncate(subject.rank().into());
         for (axis, lane) in (0..).zip(&mut lanes) {
@@ -278,6 +288,8 @@ impl Images<'_> {
             if b.ty(*lane).is_int() {
                 let corner = b.cast(CastOp::SignedToFloat, *lane, Type::F32);
                 *lane = if is_layer { corner } else { centre(b, corner) };
+            } else if let Some(mask) = wrapping.filter(|_| !is_layer) {
+                *lane = self.wrap(b, *lane, mask);
             }
             if let Some(mask) = mask
                 .filter(|&mask| !is_layer && b.bits(mask).is_none_or(|bits| bits as u32 & NORMALIZED == 0))
@@ -296,6 +308,24 @@ impl Images<'_> {
         ))
     }
 
+    fn floor(&mut self, b: &mut Builder, value: Value) -> Value {
+        let floor = RawInstruction {
+            opcode: spirv::GlslStd450Op::Floor as u32,
+            set: Some("GLSL.std.450".into()),
+            ..RawInstruction::default()
+        };
+        self.raw(b, floor, Effects::empty(), Type::F32, &[value])
+    }
+
+    /// OpenCL repeats by `s - floor(s)`. Just below zero that rounds to 1, which is the first texel.
+    fn wrap(&mut self, b: &mut Builder, coordinate: Value, mask: Value) -> Value {
+        let mode = b.binary_with(BinaryOp::And, mask, (Filter::Nearest as u32 - 1).into());
+        let repeats = b.compare_with(Compare::Eq, mode, (Addressing::Repeat as u32 | NORMALIZED).into());
+        let whole = self.floor(b, coordinate);
+        let wrapped = b.binary(BinaryOp::FSub, coordinate, whole);
+        b.select(repeats, wrapped, coordinate)
+    }
+
     /// A nearest read goes to the texel's centre first, so that rounding cannot pick its neighbour.
     fn normalise(
         &mut self,
@@ -310,12 +340,7 @@ impl Images<'_> {
             b.compare_with(Compare::Ne, masked, 0)
         };
         let (is_normalised, is_linear) = (has(b, NORMALIZED), has(b, Filter::Linear as u32));
-        let floor = RawInstruction {
-            opcode: spirv::GlslStd450Op::Floor as u32,
-            set: Some("GLSL.std.450".into()),
-            ..RawInstruction::default()
-        };
-        let corner = self.raw(b, floor, Effects::empty(), Type::F32, &[coordinate]);
+        let corner = self.floor(b, coordinate);
         let nearest = centre(b, corner);
         let position = b.select(is_linear, coordinate, nearest);
         let size = self.size(b, subject);

@@ -163,6 +163,27 @@ fn the_border_of_an_integer_image_holds_integers() {
 }
 
 #[test]
+fn an_integer_image_repeats_by_the_formula_of_opencl() {
+    let session = Session::new(0);
+    let format = cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_SIGNED_INT32 };
+    let (description, mut pixels) = (description(CL_MEM_OBJECT_IMAGE1D, 3, 0, 0), [10, 20, 30]);
+    let pixels = pixels.as_mut_ptr().cast();
+    let image = create!(clCreateImage(session.context, CL_MEM_COPY_HOST_PTR, &format, &description, pixels));
+    let source = "kernel void k(image1d_t image, global int *data, sampler_t given) {
+        const sampler_t own = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
+        size_t i = get_global_id(0);
+        float at = as_float(data[i]);
+        data[i] = read_imagei(image, own, at).x + read_imagei(image, given, at).x;
+    }";
+    let data = session.buffer(&[-1e-9f32, -0.1, 1.5].map(|at| at.to_bits() as i32));
+    let kernel = session.kernel(source, "", &[image.unwrap(), data]);
+    let sampler = create!(clCreateSampler(session.context, CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST));
+    assert_eq!(set(kernel, 2, sampler.unwrap()), CL_SUCCESS);
+    session.launch(kernel, 3, &[]);
+    assert_eq!(session.read(data), [20, 60, 40]);
+}
+
+#[test]
 fn a_filled_image_is_what_a_kernel_and_a_mapping_see() {
     let session = Session::new(0);
     let image =

@@ -267,6 +267,8 @@ const WORKAROUNDS: &[Flag] = &[
         "Reorder the channels of BGRA image buffers in the kernel."),
     on!("hack-uniform-address", workarounds.vary_addresses,
         "Make each device address that is loaded from look different in each work-item. lavapipe reads a uniform one even in a branch that is not taken."),
+    on!("hack-integer-repeat", workarounds.wrap_integer_reads,
+        "Wrap the coordinates of a repeating integer image in the kernel, rounding as OpenCL's formula does."),
 ];
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use super::{Error, Executable};
 use crate::options::{Arch, Features, FloatWidths, Math, Profile, SpirvVersion, Standard};
-use crate::runtime::{Device, DeviceInfo};
+use crate::runtime::{Device, DeviceInfo, DeviceKind};
 use crate::{Includes, MemoryIncludes, Options, Program, Source};
 
 const LAVAPIPE: u32 = 0x1_0005;
@@ -27,6 +27,8 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
     });
 
     options.workarounds.vary_addresses = info.vendor_id == LAVAPIPE;
+    // Khronos's tests let a GPU's samplers round in their own way, but not a CPU's.
+    options.workarounds.wrap_integer_reads = info.kind == DeviceKind::Cpu;
 
     let interface = &mut options.interface;
     interface.profile =
