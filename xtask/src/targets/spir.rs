@@ -9,11 +9,13 @@ use super::{Trial, Verdict, attempt_all, compile, suffixed, tool};
 use crate::fetch::{packages, tool_chains};
 use crate::shell;
 
-/// Cases that Intel's runtime skips or fails just as well when it compiles the source itself.
-const NOT_FOR_INTEL: [&str; 7] = [
+/// Cases that the tester skips or fails on Intel's runtime even when that compiles the source itself.
+const NOT_FOR_INTEL: [&str; 9] = [
     "builtins/address-space.cl",
+    "builtins/conversion.cl",
     "builtins/dot-product.cl",
     "builtins/geometric.cl",
+    "builtins/samplers.cl",
     "builtins/sub-group.cl",
     "builtins/vector-data.cl",
     "builtins/work-group.cl",
