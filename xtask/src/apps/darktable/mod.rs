@@ -77,7 +77,12 @@ const TONE: [Effect; 5] = [
     },
     Effect { module: "velvia", title: "velvia", version: 2, parameters: &[25.0, 1.0] },
     Effect { module: "vibrance", title: "vibrance", version: 2, parameters: &[25.0] },
-    Effect { module: "bloom", title: "bloom", version: 1, parameters: &[20.0, 90.0, 25.0] },
+    Effect {
+        module: "bilat",
+        title: "local contrast",
+        version: 3,
+        parameters: &[integer(1), 0.5, 0.5, 0.25, 0.5],
+    },
     Effect {
         module: "splittoning",
         title: "split-toning",
