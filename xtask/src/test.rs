@@ -21,7 +21,7 @@ const BATCH: usize = 8;
 const TIME_LIMIT: u32 = 600;
 
 /// piglit's tests that cannot run here. Any other skip is a failure.
-const CANNOT_RUN: [&str; 4] = [
+pub const CANNOT_RUN: [&str; 4] = [
     // These need an AMD device.
     "amdgcn-callee-saved-registers.cl",
     "call-clobbers-amdgcn.cl",
@@ -32,7 +32,7 @@ const CANNOT_RUN: [&str; 4] = [
 ];
 
 /// Each of these expects one value that C99's Annex F rules out, as `docs/accuracy.md` explains.
-const WRONG_IN_PIGLIT: [&str; 4] = [
+pub const WRONG_IN_PIGLIT: [&str; 4] = [
     "builtin-float-copysign-1.0.generated.cl",
     "builtin-float-fmod-1.0.generated.cl",
     "builtin-float-pow-1.0.generated.cl",
@@ -149,7 +149,7 @@ fn c_api() -> Result<()> {
     Ok(())
 }
 
-fn test_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn test_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok([shell::files_under(folder, ".cl")?, shell::files_under(folder, ".program_test")?].concat())
 }
 

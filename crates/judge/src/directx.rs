@@ -18,6 +18,9 @@ use spiracl::{Compiler, Options, Source};
 
 use crate::Runner;
 
+/// Along each axis of one dispatch.
+const MAX_GROUPS: u32 = 65_535;
+
 pub struct Translated {
     translator: PathBuf,
     device: Device,
@@ -130,6 +133,9 @@ impl Translated {
         let (device, range) = (&self.device, test.settings.range());
         if (0..3).any(|axis| !range.global[axis].is_multiple_of(description.group_size[axis])) {
             return Ok(Outcome::Unsupported("work-groups of different sizes".into()));
+        }
+        if (0..3).any(|axis| range.global[axis] / description.group_size[axis] > MAX_GROUPS) {
+            return Ok(Outcome::Unsupported(format!("more than {MAX_GROUPS} work-groups along an axis")));
         }
         let (mut kinds, mut objects) = (HashMap::new(), HashMap::new());
         for (index, kind, contents) in test.arguments() {

@@ -2,7 +2,7 @@
 //!
 //! A phi is written with blanks, which are filled once every jump has been seen.
 
-use spiracl_ir::{ConstantKind, Function, FunctionId, Inlining, Op, Scalar, Type, Value};
+use spiracl_ir::{ConstantKind, Function, Inlining, Op, Scalar, Type, Value};
 use spiracl_opt::cfg::{BasicBlock, Cfg, Terminator};
 use spiracl_source::{Diagnostic, Loc};
 use spiracl_spirv::{Id, MAX_PARAMETERS, MAX_PREDECESSORS, Words};
@@ -45,13 +45,6 @@ pub(crate) struct FunctionWriter<'a, 'b> {
 }
 
 impl<'a> Emitter<'a> {
-    /// A function that is called, defined or not.
-    pub fn function(&mut self, id: FunctionId) -> Result<(), Diagnostic> {
-        let (function, id) = (&self.module[id], self.function_id(id));
-        self.define(id, function, &[])?;
-        if function.is_defined() { Ok(()) } else { self.import(id, &function.name, function.loc) }
-    }
-
     /// Gives the ids of the parameters. Those that have `pointees` point to them rather than to bytes.
     pub fn define(
         &mut self,
@@ -65,7 +58,7 @@ impl<'a> Emitter<'a> {
                 &format!("a function of more than {MAX_PARAMETERS} parameters"),
             ));
         }
-        let values = vec![Written::default(); function.insts().len().max(function.params.len())];
+        let values = vec![Written::default(); function.insts().len()];
         let constants = vec![Written::default(); function.constants().len()];
         let mut writer = FunctionWriter {
             emitter: self,
@@ -76,10 +69,8 @@ impl<'a> Emitter<'a> {
             loc: function.loc,
         };
         let parameters = writer.header(id, pointees);
-        if function.is_defined() {
-            writer.intern_constants()?;
-            writer.body()?;
-        }
+        writer.intern_constants()?;
+        writer.body()?;
         writer.push(Spirv::FunctionEnd, &[]);
         Ok(parameters)
     }

@@ -3,10 +3,10 @@
 //! An initialiser is an array, or else a packed struct of arrays and pointers: one instruction holds
 //! only so many elements, and a long run of zeros is better written as one null.
 
-use spiracl_ir::{GlobalId, GlobalKind, Relocation, Space, Type};
-use spiracl_source::{Diagnostic, Loc};
+use spiracl_ir::{GlobalId, Relocation, Space, Type};
+use spiracl_source::Diagnostic;
 use spiracl_spirv::{Id, Words, pack};
-use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
 
 use crate::types::{storage_class, unit};
 use crate::{Emitter, unsupported};
@@ -49,7 +49,7 @@ impl Emitter<'_> {
     fn declare(&mut self, id: GlobalId) -> Result<(Id, Id), Diagnostic> {
         let global = &self.module[id];
         let mut operands = Words::from_slice(&[storage_class(global.space) as u32]);
-        let ty = if global.space == Space::Local || global.kind == GlobalKind::Imported {
+        let ty = if global.space == Space::Local {
             self.storage(global.size, global.align)
         } else {
             let (initialiser, ty) = self.initialiser(id)?;
@@ -61,9 +61,6 @@ impl Emitter<'_> {
         self.writer.decorate(variable, Decoration::Alignment, &[global.align]);
         if global.space == Space::Constant {
             self.writer.decorate(variable, Decoration::Constant, &[]);
-        }
-        if global.kind == GlobalKind::Imported {
-            self.import(variable, &global.name, global.loc)?;
         }
         Ok((variable, ty))
     }
@@ -139,7 +136,7 @@ impl Emitter<'_> {
     }
 
     /// The variable that holds a work-item fact of type `ty`.
-    pub fn built_in(&mut self, number: u32, ty: Id) -> Result<Id, Diagnostic> {
+    pub fn built_in(&mut self, number: u32, ty: Id) -> Id {
         use BuiltIn::*;
         let known = self.built_ins.len();
         let variable = self.writer.once(Op::Variable, &[number], |writer| {
@@ -157,8 +154,15 @@ impl Emitter<'_> {
             }
             self.writer.decorate(variable, Decoration::BuiltIn, &[number]);
             self.writer.decorate(variable, Decoration::Constant, &[]);
-            self.import(variable, &format!("__spirv_BuiltIn{built_in:?}"), Loc::NONE)?;
+            let (name, linkage) =
+                (format!("__spirv_BuiltIn{built_in:?}"), [variable, Decoration::LinkageAttributes as u32]);
+            self.writer.decorations.push_text(
+                Op::Decorate,
+                &linkage,
+                name.as_bytes(),
+                &[LinkageType::Import as u32],
+            );
         }
-        Ok(variable)
+        variable
     }
 }

@@ -78,7 +78,7 @@ impl FunctionWriter<'_, '_> {
                 self.value(Spirv::FunctionCall, ty, &ids)
             }
             Op::Bound(number) => {
-                let variable = self.emitter.built_in(number, ty)?;
+                let variable = self.emitter.built_in(number, ty);
                 self.value(Spirv::Load, ty, &[variable])
             }
             Op::Builtin(overload) => match overload.conversion() {

@@ -87,15 +87,10 @@ impl<'a> Emitter<'a> {
                 is_called[callee.index()] = true;
             }
         }
-        // Declarations come before definitions. An entry point cannot be called, so a kernel that is has two bodies.
-        let mut called: Vec<_> = (0..)
-            .map(FunctionId)
-            .zip(is_called)
-            .filter_map(|(id, is_called)| is_called.then_some(id))
-            .collect();
-        called.sort_by_key(|&id| module[id].is_defined());
-        for id in called {
-            self.function(id)?;
+        // An entry point cannot be called, so a kernel that is has two bodies.
+        for id in (0..).map(FunctionId).zip(is_called).filter_map(|(id, is_called)| is_called.then_some(id)) {
+            let own = self.function_id(id);
+            self.define(own, &module[id], &[])?;
         }
         let entries =
             module.kernels.iter().map(|kernel| self.kernel(kernel)).collect::<Result<Vec<_>, _>>()?;
@@ -151,16 +146,5 @@ impl<'a> Emitter<'a> {
         if (1..MAX_NAME).contains(&name.len()) {
             self.writer.names.push_text(spirv::Op::Name, &[id], name.as_bytes(), &[]);
         }
-    }
-
-    /// Leaves `id` for the driver, or another module, to define.
-    fn import(&mut self, id: Id, name: &str, loc: Loc) -> Result<(), Diagnostic> {
-        if name.len() >= MAX_NAME {
-            return Err(unsupported(loc, "so long a name"));
-        }
-        let (before, after) =
-            ([id, spirv::Decoration::LinkageAttributes as u32], [spirv::LinkageType::Import as u32]);
-        self.writer.decorations.push_text(spirv::Op::Decorate, &before, name.as_bytes(), &after);
-        Ok(())
     }
 }

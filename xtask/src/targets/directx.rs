@@ -17,8 +17,9 @@ use crate::fetch::judges::Judges;
 use crate::fetch::{dxil, peers, tool_chains};
 use crate::shell;
 
-/// dxil-spirv does not ask Vulkan to keep infinities, so lavapipe folds a product with zero.
-const NOT_FOR_LAVAPIPE: &[&str] = &["passes/folding-keeps-exact-values.cl"];
+/// dxil-spirv asks Vulkan to keep neither infinities nor the denormals of doubles, so lavapipe loses them in these.
+const NOT_FOR_LAVAPIPE: &[&str] =
+    &["passes/folding-keeps-exact-values.cl", "amdgcn-f64-inline-immediates.cl"];
 
 /// How the compiler begins to say that a kernel is beyond Direct3D's limits.
 const BEYOND_LIMITS: [&str; 2] = ["cannot express more than", "cannot express a kernel that uses more than"];

@@ -18,6 +18,20 @@ const NOT_FOR_INTEL: &[&str] = &[
     "builtins/geometric.cl",
     // Atomic addition of halves.
     "builtins/float-atomics.cl",
+    // Work-item ids in a call with many arguments, a loop whose counter may wrap, and `step` and `mad_sat` on vectors.
+    "calls-workitem-id.cl",
+    "for-loop.cl",
+    "builtin-float-step-1.0.generated.cl",
+    "builtin-int-mad_sat-1.0.generated.cl",
+    "builtin-long-mad_sat-1.0.generated.cl",
+    "builtin-uint-mad_sat-1.0.generated.cl",
+    // These expect flushed denormals, or an accurate `native_powr`.
+    "amdgcn-f32-inline-immediates.cl",
+    "gegl-gamma-2-2-to-linear.cl",
+    "gegl-rgb-gamma-u8-to-ragabaf.cl",
+    // These write past their buffers, which on a CPU is the host's heap.
+    "bswap.cl",
+    "clz-optimizations.cl",
 ];
 
 pub(super) fn judge(trial: &mut Trial) -> Result<()> {

@@ -8,6 +8,10 @@ use anyhow::Result;
 use super::{Trial, tool};
 use crate::fetch::packages;
 use crate::shell::{self, Run};
+use crate::test::{CANNOT_RUN, WRONG_IN_PIGLIT, test_files};
+
+/// These expect NaN of 4 / 0.
+const EXPECT_NAN: [&str; 2] = ["fdiv-modifiers-f32.cl", "fdiv-modifiers-f64.cl"];
 
 /// The one that `SPIRACL_JUDGE` names, or else a fresh build. It holds its own copy of the compiler.
 fn executable() -> Result<PathBuf> {
@@ -40,9 +44,10 @@ pub(super) fn judge<E: Fn(&mut Command) -> Result<()> + Sync>(
         for folder in folders {
             let name =
                 |file: &Path| file.strip_prefix(&folder).unwrap_or(file).to_string_lossy().into_owned();
-            files.extend(shell::files_under(&folder, ".cl")?.into_iter().map(|file| (name(&file), file)));
+            files.extend(test_files(&folder)?.into_iter().map(|file| (name(&file), file)));
         }
-        files.retain(|(name, _)| !left_out.contains(&name.as_str()));
+        let left_out = [left_out, &CANNOT_RUN, &WRONG_IN_PIGLIT, &EXPECT_NAN].concat();
+        files.retain(|(_, file)| !left_out.iter().any(|name| file.ends_with(name)));
         trial.check(label, files, |file, _| {
             let mut command = tool(&judge);
             equip(command.args(["--quiet", "--target", target]).arg(file))?;

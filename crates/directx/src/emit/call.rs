@@ -18,6 +18,16 @@ impl Emitter<'_> {
     /// One lane of an operation that has only numbers for operands.
     pub(super) fn operate(&mut self, op: Dx, inst: &Inst, operands: &[Value]) -> Value {
         let overload = self.function.operands(inst).first().map_or(inst.ty, |&first| self.function.ty(first));
+        if matches!(op, Dx::Log2 | Dx::Asin | Dx::Acos)
+            && let Some(bits) = self.known(operands[0])
+        {
+            // The validator refuses these on a constant infinity.
+            let infinity = if inst.ty.lane_bits() == 16 { 0x7c00 } else { 0x7f80_0000 };
+            if bits & inst.ty.lane_mask() >> 1 == infinity {
+                let is_nan = op != Dx::Log2 || bits != infinity;
+                return self.bits(inst.ty, if is_nan { inst.ty.lane_mask() >> 1 } else { infinity });
+            }
+        }
         let result = self.call(op, overload.element(), inst.ty, operands);
         // A call has no math flags, so it is exactness that must be marked.
         if self.is_dxil() && overload.is_float() && op.purity() == Purity::Pure && !is_fast(inst) {

@@ -11,7 +11,7 @@ use spiracl_memory::{Object, Objects, Storage};
 use spiracl_options::Options;
 use spiracl_source::{Diagnostic, Loc};
 
-use super::{DISPATCH, Interface};
+use super::{DISPATCH, Interface, image};
 use crate::operation::{Dx, Operations};
 use crate::{Content, Fact, select, unsupported};
 
@@ -50,6 +50,7 @@ impl Interface {
             objects,
             group_size,
             handles: Vec::new(),
+            texels: image::texels(body),
             constants,
             contents: Vec::new(),
         };
@@ -73,12 +74,6 @@ impl Interface {
                         None => select::intrinsic(&mut b, operations, overload, &operands),
                     };
                     rewriter.set(at, value);
-                }
-                Op::Call(callee) => {
-                    return Err(Diagnostic::error(
-                        inst.loc,
-                        format!("'{}' is declared but never defined", module[callee].name),
-                    ));
                 }
                 _ => rewriter.copy(&mut b, at),
             }

@@ -39,6 +39,20 @@ fn ordinal(body: &Function, value: Value) -> Option<u32> {
     }
 }
 
+/// A type that each argument is read or written as. Queries share that view, so that its type matches the format.
+pub(super) fn texels(body: &Function) -> Vec<Option<Scalar>> {
+    let mut texels = vec![None; body.params.len()];
+    for inst in body.insts() {
+        if let Op::Builtin(overload) = inst.op
+            && let Some(call) = overload.image()
+            && let Some(position) = ordinal(body, body.operands(inst)[0])
+        {
+            texels[position as usize] = texels[position as usize].or(call.texel);
+        }
+    }
+    texels
+}
+
 fn shape(kind: ImageKind) -> Shape {
     match (kind.dimensions(), kind.is_array()) {
         _ if kind == ImageKind::D1Buffer => Shape::TypedBuffer,
@@ -77,12 +91,7 @@ impl Interface {
         }
         let position =
             ordinal(body, old[0]).ok_or_else(|| unsupported(inst.loc, "a choice between images"))?;
-        // A query shares the view of the image's reads or writes, so that its type matches the format.
-        let in_use = |other: &Inst| match other.op {
-            Op::Builtin(overload) if body.operands(other).first() == Some(&old[0]) => overload.image()?.texel,
-            _ => None,
-        };
-        let (view, texel) = match call.texel.or_else(|| body.insts().iter().find_map(in_use)) {
+        let (view, texel) = match call.texel.or(self.texels[position as usize]) {
             Some(Scalar::Int) => (Texel::Int, Type::I32),
             Some(Scalar::UInt) => (Texel::Uint, Type::I32),
             _ => (Texel::Float, Type::F32),

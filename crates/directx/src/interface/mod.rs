@@ -39,6 +39,8 @@ pub(crate) struct Interface {
     group_size: [u32; 3],
     /// What a handle-typed `Op::Bound` indexes. Registers come later.
     handles: Vec<Resource>,
+    /// For each argument that is an image.
+    texels: Vec<Option<spiracl_builtins::Scalar>>,
     constants: Vec<Constant>,
     /// The objects that are buffers or `local` arguments, and what each holds.
     contents: Vec<(ObjectId, Content)>,

@@ -60,19 +60,13 @@ impl Variables {
         for id in spiracl_opt::reached_globals(module, entry) {
             let global = &module[id];
             let object = match global.kind {
-                GlobalKind::Imported => {
-                    return Err(Diagnostic::error(
-                        global.loc,
-                        format!("'{}' is declared but never defined", global.name),
-                    ));
-                }
                 _ if homes[id.index()].is_some() => continue,
                 GlobalKind::PrintfBuffer => {
                     let buffer = objects.add(Object::new(Storage::Buffer, Space::Global, None, global.loc));
                     interface.contents.push((buffer, Content::Printf { size: global.size }));
                     buffer
                 }
-                GlobalKind::Defined => objects.add(Object::array_for(global)),
+                _ => objects.add(Object::array_for(global)),
             };
             homes[id.index()] = Some((object, 0));
         }

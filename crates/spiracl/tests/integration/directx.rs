@@ -161,6 +161,15 @@ fn every_builtin_makes_a_valid_shader() {
 }
 
 #[test]
+fn constants_that_the_validator_dislikes_do_not_reach_it() {
+    let source = "kernel void k(global float *p, global int *q) { int unset, a[2] = {*q}; \
+                  *p = native_log2(INFINITY) + acos(-INFINITY); *q = *q / 0 + (uint)*q / 0 + unset + a[*q] + a[7]; }";
+    for level in ["-O0", "-O2"] {
+        Workspace::new(&[("k.cl", source)]).valid_shader(&format!("{level} -cl-native-math"));
+    }
+}
+
+#[test]
 fn names_are_escaped() {
     let folder = Workspace::new(&[("k.cl", "kernel void k$é(global int *é) { *é = 1; }")]);
     assert_eq!(folder.valid_shader("--kernel 'k$é'")["arguments"][0]["name"], "é");

@@ -68,9 +68,9 @@ impl Site<'_, '_> {
             Lowering::Atomic(op) if op != Atomic::Init => self.kernel_atomic(op, overload.scalar(), args),
             Lowering::AsyncCopy => self.group_copy(overload, args),
             Lowering::WaitForCopies => self.wait_for_events(args),
-            Lowering::ToSpace(_) => self.to_space(args[0], self.result),
+            Lowering::ToSpace(_) => self.named_pointer(args[0], self.result),
             Lowering::GetFence => {
-                let local = self.to_space(args[0], Type::ptr(Space::Local));
+                let local = self.named_pointer(args[0], Type::ptr(Space::Local));
                 self.fence_of(local)
             }
             Lowering::WorkGroup(op) => self.kernel_group(Scope::Workgroup, op, overload.scalar(), args),
@@ -172,7 +172,7 @@ impl Site<'_, '_> {
     }
 
     /// Null unless the generic `pointer` points into the space of `to`.
-    fn to_space(&mut self, pointer: Value, to: Type) -> Value {
+    fn named_pointer(&mut self, pointer: Value, to: Type) -> Value {
         let class = match to.space() {
             Some(Space::Global) => StorageClass::CrossWorkgroup,
             Some(Space::Local) => StorageClass::Workgroup,
