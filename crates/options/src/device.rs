@@ -73,7 +73,7 @@ pub struct DeviceFeatures {
     pub integer_dot_product: bool,
     /// `VK_KHR_workgroup_memory_explicit_layout`.
     pub explicit_workgroup_layout: bool,
-    /// A fault to work around: a load from a device address that all work-items agree on is made even
+    /// `-hack-uniform-address`: a load from a device address that all work-items agree on is made even
     /// if none of them reaches it.
     pub unguarded_uniform_loads: bool,
     /// `-std430-ubo-layout`: uniform buffers may be laid out as storage buffers are.

@@ -272,8 +272,6 @@ pub struct Workarounds {
     pub guard_convert_to_float: bool,
     /// `-hack-image1d-buffer-bgra`: swizzle reads of BGRA image buffers in the kernel.
     pub swizzle_bgra_image_buffers: bool,
-    /// `-hack-uniform-address`: no load by device address is seen to be the same in all work-items.
-    pub vary_addresses: bool,
     /// `-hack-integer-repeat`: the kernel wraps the coordinates at which an integer image repeats.
     pub wrap_integer_reads: bool,
 }

@@ -17,6 +17,9 @@ const LIBRARY: &str = "libspiracl_opencl.so";
 
 /// Builds the driver with a Cargo `profile` other than `dev`, and returns its path.
 pub fn build(profile: &str) -> Result<PathBuf> {
-    shell::cargo().args(["build", "--package", "spiracl-opencl", "--profile", profile]).run()?;
+    // Building the whole workspace's libraries reuses what the tests have compiled.
+    let selection =
+        if profile == "checked" { ["--workspace", "--lib"] } else { ["--package", "spiracl-opencl"] };
+    shell::cargo().args(["build", "--profile", profile]).args(selection).run()?;
     Ok(shell::target(profile).join(LIBRARY))
 }

@@ -36,9 +36,12 @@ pub fn test(judges: &Judges) -> Result<()> {
             .map(|path| vec![path]),
     );
     for case in shell::files_under(&shell::root().join("tests/cases"), ".cl")? {
-        // piglit would skip these, as the device's default version is 1.2.
+        // piglit would skip the first two, as the device's default version is 1.2, and cannot parse the last.
         let text = std::fs::read_to_string(&case)?;
-        if !["clc_version_min: 20", "clc_version_min: 30"].iter().any(|line| text.contains(line)) {
+        if !["clc_version_min: 20", "clc_version_min: 30", "addressing_mode repeat"]
+            .iter()
+            .any(|line| text.contains(line))
+        {
             tests.push(vec![piglit.join("bin").join(TESTER), case]);
         }
     }

@@ -265,7 +265,7 @@ const WORKAROUNDS: &[Flag] = &[
         "Keep the driver from folding away a conversion to floating point."),
     on!("hack-image1d-buffer-bgra", workarounds.swizzle_bgra_image_buffers,
         "Reorder the channels of BGRA image buffers in the kernel."),
-    on!("hack-uniform-address", workarounds.vary_addresses,
+    on!("hack-uniform-address", device.unguarded_uniform_loads,
         "Make each device address that is loaded from look different in each work-item. lavapipe reads a uniform one even in a branch that is not taken."),
     on!("hack-integer-repeat", workarounds.wrap_integer_reads,
         "Wrap the coordinates of a repeating integer image in the kernel, rounding as OpenCL's formula does."),

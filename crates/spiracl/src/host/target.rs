@@ -5,8 +5,6 @@ use crate::options::{Arch, Features, FloatWidths, Math, Profile, SpirvVersion, S
 use crate::runtime::{Device, DeviceInfo, DeviceKind};
 use crate::{Includes, MemoryIncludes, Options, Program, Source};
 
-const LAVAPIPE: u32 = 0x1_0005;
-
 /// The profile that the variable `SPIRACL_PROFILE` names, if it is set.
 pub fn profile_from_environment() -> Result<Option<Profile>, crate::Error> {
     let value = std::env::var_os("SPIRACL_PROFILE").filter(|value| !value.is_empty());
@@ -26,7 +24,6 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
         _ => SpirvVersion::V1_6,
     });
 
-    options.workarounds.vary_addresses = info.vendor_id == LAVAPIPE;
     // Khronos's tests let a GPU's samplers round in their own way, but not a CPU's.
     options.workarounds.wrap_integer_reads = info.kind == DeviceKind::Cpu;
 

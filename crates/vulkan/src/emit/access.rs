@@ -7,7 +7,7 @@ use crate::bound::{Bound, Texel};
 use spiracl_ir::{Access, Inst, Op, RawInstruction, Type, Value};
 use spiracl_source::Diagnostic;
 use spiracl_spirv::{Id, Words};
-use spirv::{BuiltIn, Decoration, GlslStd450Op, MemoryAccess, Op as Spirv, StorageClass};
+use spirv::{Decoration, GlslStd450Op, MemoryAccess, Op as Spirv, StorageClass};
 
 impl FunctionWriter<'_, '_> {
     fn chain(&mut self, variable: Variable, indices: &[Id]) -> Id {
@@ -70,37 +70,15 @@ impl FunctionWriter<'_, '_> {
         self.chain(variable, &indices)
     }
 
-    /// A 64-bit zero that a driver takes to differ between work-items, if the function's loads need one.
-    pub fn make_varying_zero(&mut self) -> Option<Id> {
-        let function = self.function;
-        let loads_by_address =
-            |inst: &Inst| matches!(inst.op, Op::Load(_)) && self.is_address(function.operands(inst)[0]);
-        if !self.emitter.options.workarounds.vary_addresses || !function.insts().iter().any(loads_by_address)
-        {
-            return None;
-        }
-        let Emitter { variables, writer, .. } = &mut *self.emitter;
-        let (lane, shift) =
-            (variables.built_in(writer, BuiltIn::SubgroupLocalInvocationId, false), writer.u32(31));
-        let (lane, wide) = (self.read(lane, None), self.ty(Type::I64));
-        let word = self.ty(Type::I32);
-        let zero = self.value(Spirv::ShiftRightLogical, word, &[lane, shift]);
-        Some(self.value(Spirv::UConvert, wide, &[zero]))
-    }
-
     fn is_address(&self, pointer: Value) -> bool {
         !matches!(self.function.definition(pointer), Some((Op::Element(_), _)))
     }
 
     /// Only a member of a block can be `Coherent`, so such an address is first a pointer to a block of one.
-    fn pointer(&mut self, pointer: Value, pointee: Type, coherent: bool, addend: Option<Id>) -> Id {
-        let mut id = self.id(pointer);
+    fn pointer(&mut self, pointer: Value, pointee: Type, coherent: bool) -> Id {
+        let id = self.id(pointer);
         if !self.is_address(pointer) {
             return id;
-        }
-        if let Some(addend) = addend {
-            let ty = self.ty(Type::I64);
-            id = self.value(Spirv::IAdd, ty, &[id, addend]);
         }
         let (class, pointee) = (StorageClass::PhysicalStorageBuffer, self.ty(pointee));
         let writer = &mut self.emitter.writer;
@@ -121,9 +99,7 @@ impl FunctionWriter<'_, '_> {
     /// The operands of a load, or of a store if `value` is given.
     fn access(&mut self, pointer: Value, ty: Type, value: Option<Id>, access: Access) -> Words {
         let coherent = access.volatile || self.emitter.interface.coherent_addresses;
-        let addend = self.varying_zero.filter(|_| value.is_none());
-        let mut words: Words =
-            [self.pointer(pointer, ty, coherent, addend)].into_iter().chain(value).collect();
+        let mut words: Words = [self.pointer(pointer, ty, coherent)].into_iter().chain(value).collect();
         let volatile = if access.volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
         if self.is_address(pointer) {
             words.extend([(volatile | MemoryAccess::ALIGNED).bits(), access.align()]);
@@ -173,7 +149,7 @@ impl FunctionWriter<'_, '_> {
                     }
                 }
             } else if self.function.ty(operand).is_pointer() {
-                self.pointer(operand, raw.pointee.unwrap_or(Type::I32), false, None)
+                self.pointer(operand, raw.pointee.unwrap_or(Type::I32), false)
             } else {
                 self.id(operand)
             };

@@ -24,7 +24,6 @@ pub(super) struct FunctionWriter<'a, 'b> {
     pub local_arrays: FxHashMap<u32, Variable>,
     /// The module-scope variables that it names.
     pub variables: Vec<Variable>,
-    pub varying_zero: Option<Id>,
     /// The last place in the user's source.
     pub loc: Loc,
 }
@@ -51,12 +50,10 @@ impl<'a> Emitter<'a> {
             cases: FxHashMap::default(),
             local_arrays: FxHashMap::default(),
             variables: Vec::new(),
-            varying_zero: None,
             loc: function.loc,
         };
         writer.header(id);
         writer.look_ahead();
-        writer.varying_zero = writer.make_varying_zero();
         writer.body()?;
         writer.push(Spirv::FunctionEnd, &[]);
         Ok(writer.variables)
