@@ -9,6 +9,10 @@ use crate::{BinaryOp, Builder, CastOp, Op, Type, Unroll, Value, Values};
 
 /// The most instructions that are computed whatever the condition, to do without an `if`.
 const MAX_SPECULATED: usize = 4;
+/// How many more each select in its arms allows, and the limit then. Such a select was an inner link of an
+/// `else if` chain, so this lets each link have an arm, a test and a select of its own.
+const SPECULATED_PER_LINK: usize = MAX_SPECULATED + 2;
+const MAX_SPECULATED_IN_CHAIN: usize = 16;
 
 /// The most guards that are nested in one another.
 const MAX_GUARDS: usize = 8;
@@ -363,12 +367,13 @@ impl Builder {
     fn if_to_selects(&mut self, label: Value, exits: &[Value]) -> Option<Values> {
         let (&[then, otherwise], Op::If) = (exits, self[label].op) else { return None };
         let insts = &self.insts[label.index()..];
-        let most = if self.numbered && !self.keeps_constructs { MAX_SPECULATED } else { 0 };
-        if insts.len() > 4 + 4 * most || self.operands(&self[then]).iter().any(|&it| self.ty(it).is_handle())
+        let most = if self.numbered && !self.keeps_constructs { MAX_SPECULATED_IN_CHAIN } else { 0 };
+        if insts.len() > 4 + 2 * most || self.operands(&self[then]).iter().any(|&it| self.ty(it).is_handle())
         {
             return None;
         }
         let count = |test: fn(Op) -> bool| insts.iter().filter(|inst| test(inst.op)).count();
+        let most = most.min(MAX_SPECULATED + SPECULATED_PER_LINK * count(|op| op == Op::Select));
         if count(is_cheap) > most || count(|op| !is_cheap(op) && op != Op::Nop) != 4 {
             return None;
         }

@@ -13,6 +13,9 @@ use spiracl_source::{Diagnostic, Loc};
 
 /// A callee of this many instructions costs about as much as calling it.
 const TINY: usize = 24;
+/// The same for one with more than `MANY_CALLS`, whose copies would slow every later pass.
+const TINY_IF_COMMON: usize = 16;
+const MANY_CALLS: u32 = 64;
 /// The largest callee that is inlined for being given a variable.
 const FREES_VARIABLE: usize = 300;
 /// The largest callee that is inlined for being called once, and the same if it is given a variable.
@@ -185,7 +188,7 @@ impl Inliner {
             let gets_variable =
                 site.arguments.iter().any(|&pointer| alias::is_into_var(site.caller, pointer));
             let is_called_once = self.uses[site.callee.index()] == 1 && !site.is_nested;
-            size <= TINY
+            size <= if self.uses[site.callee.index()] > MANY_CALLS { TINY_IF_COMMON } else { TINY }
                 || callee.inlining == Inlining::Always
                 || gets_variable && size <= FREES_VARIABLE
                 || is_called_once && size <= CALLED_ONCE[usize::from(gets_variable)]
