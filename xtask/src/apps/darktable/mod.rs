@@ -162,7 +162,8 @@ fn history(effects: &[Effect]) -> String {
     };
     let entries: String = effects.iter().enumerate().map(entry).collect();
     format!(
-        r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        r#"<x:xmpmeta xmlns:x="adobe:ns:meta/">
+            <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
             <rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="4"
                 darktable:auto_presets_applied="0" darktable:history_end="{}" darktable:iop_order_version="2">
             <darktable:history><rdf:Seq>{entries}</rdf:Seq></darktable:history>
