@@ -3,11 +3,11 @@
 
 use spiracl_runtime::*;
 
-/// Runs `test` on the device as it is, and as if its memory were separate from the host's.
+/// Runs `test` on the device as it is, and as if it were a GPU with memory of its own.
 fn on_both_memories(test: impl Fn(&Device)) {
     let mut adapter = Instance::new(true).unwrap().default_adapter().unwrap();
-    for unified in [adapter.info.unified_memory, false] {
-        adapter.info.unified_memory = unified;
+    for device in [(adapter.info.kind, adapter.info.unified_memory), (DeviceKind::DiscreteGpu, false)] {
+        (adapter.info.kind, adapter.info.unified_memory) = device;
         let device = adapter.open().unwrap();
         test(&device);
         device.finish().unwrap();

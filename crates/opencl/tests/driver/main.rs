@@ -7,6 +7,7 @@
 mod session;
 
 mod events;
+mod growth;
 mod kernels;
 mod memory;
 mod platform;

@@ -1,7 +1,7 @@
 use crate::session::*;
 
 /// Runs `test` in a process whose Vulkan loader sees these drivers. Returns whether this is that process.
-fn with_drivers(test: &str, drivers: impl FnOnce(&str) -> String) -> bool {
+pub fn with_drivers(test: &str, drivers: impl FnOnce(&str) -> String) -> bool {
     const INNER: &str = "SPIRACL_TEST_INNER";
     if std::env::var_os(INNER).is_some() {
         return true;

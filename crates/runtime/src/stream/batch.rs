@@ -2,16 +2,20 @@
 
 use super::clock::{Clock, Timestamp, host_time};
 use super::{Resource, Ticket};
-use crate::Result;
 use crate::printf::PendingOutput;
 use crate::setup::{Context, Owned};
+use crate::{DeviceKind, Result};
 use ash::vk;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// How many timestamps one batch can take.
 pub const TIMESTAMPS: usize = 256;
 /// The sets in one of a batch's descriptor pools.
 const SETS_PER_POOL: u32 = 128;
+
+/// Waking a thread takes longer than a short kernel does, so a wait first watches its fence for this long.
+const WATCH: Duration = Duration::from_micros(100);
 
 const STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::from_raw(
     vk::PipelineStageFlags::COMPUTE_SHADER.as_raw() | vk::PipelineStageFlags::TRANSFER.as_raw(),
@@ -21,6 +25,15 @@ pub(crate) struct Fence(Owned<vk::Fence>);
 
 impl Fence {
     pub fn wait(&self) -> Result<()> {
+        // A CPU device needs the processor for itself.
+        if self.0.context.info().kind != DeviceKind::Cpu {
+            let start = Instant::now();
+            while start.elapsed() < WATCH {
+                if self.is_signaled()? {
+                    return Ok(());
+                }
+            }
+        }
         // SAFETY: the fence was submitted, and is not reset while it is shared.
         Ok(unsafe { self.0.context.raw.wait_for_fences(&[*self.0], true, u64::MAX) }?)
     }

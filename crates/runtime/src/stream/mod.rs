@@ -28,6 +28,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 const MAX_IN_FLIGHT: usize = 8;
 /// The commands in a batch for an idle device. Each batch in flight doubles it.
 const SMALLEST_BATCH: u64 = 4;
+/// Longer batches save nothing, and Vulkan drivers keep the memory that the longest took.
+const LARGEST_BATCH: u64 = 128;
 
 /// A point in a device's order of commands. The default is the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,7 +147,7 @@ impl Stream {
         if untracked {
             self.untracked_batch = ticket.0;
         }
-        if self.command - self.first_command >= SMALLEST_BATCH << self.in_flight.len() {
+        if self.command - self.first_command >= LARGEST_BATCH.min(SMALLEST_BATCH << self.in_flight.len()) {
             self.flush()?;
         }
         Ok(ticket)
