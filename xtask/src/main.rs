@@ -50,7 +50,7 @@ enum Task {
         arguments: Vec<String>,
     },
     /// Build the OpenCL driver and install it
-    InstallDriver(driver::Location),
+    InstallDriver(driver::Install),
     /// Remove the OpenCL driver
     UninstallDriver(driver::Location),
     /// Fetch judges and test data into the cache (SPIRACL_CACHE, or ~/.cache/spiracl)
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
         Task::MeasureDriver(measure) => measure.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),
-        Task::InstallDriver(location) => location.install(),
+        Task::InstallDriver(install) => install.run(),
         Task::UninstallDriver(location) => location.uninstall(),
         Task::Fetch { items } => fetch::fetch(&items),
     };

@@ -22,6 +22,21 @@ pub struct Location {
     prefix: Option<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct Install {
+    #[command(flatten)]
+    location: Location,
+    /// A driver that is already built
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
+}
+
+impl Install {
+    pub fn run(&self) -> Result<()> {
+        self.location.install(&self.library.clone().map_or_else(|| super::build("release"), Ok)?)
+    }
+}
+
 impl Location {
     /// Where the library goes, and the file that tells loaders of it.
     fn paths(&self) -> Result<(PathBuf, PathBuf)> {
@@ -42,11 +57,11 @@ impl Location {
         Command::new(sudo.as_deref().unwrap_or(Path::new("env"))).args(words).run()
     }
 
-    pub fn install(&self) -> Result<()> {
-        let (built, (library, entry)) = (super::build("release")?, self.paths()?);
-        let staged = built.with_file_name("spiracl.icd");
+    fn install(&self, built: &Path) -> Result<()> {
+        let (library, entry) = self.paths()?;
+        let staged = shell::target("spiracl.icd");
         std::fs::write(&staged, [library.as_os_str().as_encoded_bytes(), b"\n"].concat())?;
-        for (source, target) in [(&built, &library), (&staged, &entry)] {
+        for (source, target) in [(built, &library), (&staged, &entry)] {
             self.run(&["install".as_ref(), "-Dm644".as_ref(), source.as_ref(), target.as_ref()])?;
             println!("Installed {}", target.display());
         }

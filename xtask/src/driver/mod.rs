@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub use bench::{Bench, Measure};
-pub use install::Location;
+pub use install::{Install, Location};
 pub use test::test;
 
 use crate::shell::{self, Run};

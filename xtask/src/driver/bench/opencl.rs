@@ -116,6 +116,6 @@ impl Program<'_> {
 impl Drop for Program<'_> {
     fn drop(&mut self) {
         // SAFETY: this is the kernel's one reference.
-        self.session.table.clReleaseKernel.map(|release| unsafe { release(self.kernel) });
+        self.session.table.clReleaseKernel.inspect(|release| unsafe { _ = release(self.kernel) });
     }
 }
