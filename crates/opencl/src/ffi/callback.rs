@@ -68,11 +68,12 @@ impl Callback<ContextNotify> {
     }
 }
 
+type Calls = Vec<(Callback<ObjectNotify>, Raw)>;
+
 thread_local! {
     /// The destructor callbacks that this thread owes. It is empty between calls, and needs no destructor
     /// of its own, so it still works for a host that releases objects as it exits.
-    static DUE: RefCell<ManuallyDrop<Vec<(Callback<ObjectNotify>, Raw)>>> =
-        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static DUE: RefCell<ManuallyDrop<Calls>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 /// What to call when an object is freed. That can happen under any of the driver's locks, so the calls
