@@ -195,7 +195,7 @@ impl Interface {
             match (storage, size) {
                 (Storage::Workgroup, Some(size)) => {
                     left = left
-                        .checked_sub(size.min(MAX_GROUP_SHARED + 1).max(1).next_multiple_of(8))
+                        .checked_sub(size.clamp(1, MAX_GROUP_SHARED + 1).next_multiple_of(8))
                         .ok_or_else(|| too_much(loc))?;
                 }
                 (Storage::Workgroup, None) => arguments.push(loc),
