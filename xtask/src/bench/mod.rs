@@ -18,7 +18,7 @@ use crate::jobs::Progress;
 use crate::shell::{self, Run};
 
 /// Seconds for one measurement.
-const TIME_LIMIT: u32 = 300;
+const TIME_LIMIT: u32 = 60;
 
 /// Columns that take long to fill.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -117,7 +117,7 @@ impl Bench {
         };
         let process = |compiler: &Path, words: &[String]| {
             let mut command = stopwatch("process", compiler);
-            command.args(words).arg("-o").arg(shell::target("bench").join("out.spv"));
+            command.args(words).arg("-o").arg(output());
             command
         };
         let words = program.words(FlagSet::Fair)?;
@@ -145,6 +145,8 @@ impl Bench {
         let mut best = [None::<Cost>; N];
         for _ in 0..self.runs {
             for (command, best) in commands.iter_mut().zip(&mut best) {
+                // Replacing a file makes the next compiler wait for the last one's write to reach the disk.
+                fs::remove_file(output()).ok();
                 match command.as_mut().and_then(read_cost) {
                     Some(cost) if best.is_none_or(|best| cost.milliseconds < best.milliseconds) => {
                         *best = Some(cost)
@@ -156,6 +158,10 @@ impl Bench {
         }
         best
     }
+}
+
+fn output() -> PathBuf {
+    shell::target("bench").join("out.spv")
 }
 
 fn read_cost(stopwatch: &mut Command) -> Option<Cost> {

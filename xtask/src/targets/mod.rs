@@ -184,6 +184,7 @@ impl<'a> Trial<'a> {
             let mut best = [f64::INFINITY; 2];
             for _ in 0..TIMED_RUNS {
                 for (best, command) in best.iter_mut().zip(&mut commands) {
+                    fs::remove_file(&output).ok();
                     let start = Instant::now();
                     command.read()?;
                     *best = best.min(start.elapsed().as_secs_f64());
