@@ -36,6 +36,14 @@ fn may_swizzle(call: ImageCall, options: &Options) -> bool {
         && call.op == ImageOp::Read
 }
 
+fn texel_of(scalar: Scalar) -> Texel {
+    match scalar {
+        Scalar::Int => Texel::Signed,
+        Scalar::UInt => Texel::Unsigned,
+        _ => Texel::Float,
+    }
+}
+
 fn may_wrap(call: ImageCall, options: &Options) -> bool {
     options.workarounds.wrap_integer_reads && matches!(call.texel, Some(Scalar::Int | Scalar::UInt))
 }
@@ -122,12 +130,7 @@ impl Images<'_> {
         let ordinal = argument_ordinal(self.body, old[0]).ok_or_else(|| {
             Diagnostic::error(inst.loc, "Vulkan needs this image to be one particular kernel argument")
         })?;
-        let texel = match call.texel {
-            Some(Scalar::Int) => Texel::Signed,
-            Some(Scalar::UInt) => Texel::Unsigned,
-            Some(_) => Texel::Float,
-            None => self.texel_in_use(ordinal),
-        };
+        let texel = call.texel.map_or_else(|| self.texel_in_use(ordinal), texel_of);
         let handle =
             self.table.read(b, Bound::Image(ArgumentId { kernel: self.kernel, ordinal }, call.image, texel));
         let subject = Subject { image: call.image, ordinal, handle };
@@ -177,11 +180,10 @@ impl Images<'_> {
         let told =
             |signed| self.launch.buffers.contains(&(ordinal as u32, BufferFact::IntegerImage { signed }));
         match accessed_texel(self.body, ordinal) {
-            Some(Scalar::Int) => Texel::Signed,
-            Some(Scalar::UInt) => Texel::Unsigned,
+            Some(scalar) => texel_of(scalar),
             None if told(true) => Texel::Signed,
             None if told(false) => Texel::Unsigned,
-            _ => Texel::Float,
+            None => Texel::Float,
         }
     }
 
