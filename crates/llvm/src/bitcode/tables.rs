@@ -101,6 +101,7 @@ impl Writer<'_> {
             }
             match kind {
                 ConstantKind::Global(_) | ConstantKind::Function(_) => {}
+                ConstantKind::Expression(..) => panic!("only a module that was read has expressions"),
                 ConstantKind::Null => self.emit(NULL),
                 ConstantKind::Undef => self.emit(UNDEF),
                 ConstantKind::Poison => self.emit(POISON),

@@ -76,6 +76,8 @@ pub struct Body {
     operands: Vec<Value>,
     attachments: Vec<(u32, Attachment)>,
     blocks: u32,
+    /// The offset of each instruction in the text that it was read from, or else empty.
+    pub positions: Vec<u32>,
 }
 
 impl Body {

@@ -23,12 +23,24 @@ macro_rules! spelled {
                     $(Self::$variant => $word,)*
                 }
             }
+
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// The first with this number.
+            pub fn from_code(code: u64) -> Option<Self> {
+                Self::ALL.iter().copied().find(|item| item.code() == code)
+            }
+
+            /// The first with this word.
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|item| item.word() == word)
+            }
         }
     };
 }
 pub(super) use spelled;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// `[value?]`
     Return,
@@ -44,7 +56,7 @@ pub enum Op {
     FNeg(FastMath),
     /// `[value]`
     Freeze,
-    /// `[left, right]` The flags are empty for integers.
+    /// `[left, right]` For integers the only flag is `NO_SIGNED_WRAP`.
     Binary(BinaryOp, FastMath),
     /// `[left, right]`
     Compare(Predicate, FastMath),
@@ -97,7 +109,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub align_log2: u8,
     pub volatile: bool,
@@ -111,7 +123,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomicity {
     pub ordering: Ordering,
     /// 0 for the whole system, or else one more than the index of a name.
@@ -142,6 +154,8 @@ bitflags::bitflags! {
         const CONTRACT = 32;
         const APPROXIMATE = 64;
         const REASSOCIATE = 128;
+        /// What the bit of `NO_NAN` means on an integer `add`, `sub`, `mul` or `shl`.
+        const NO_SIGNED_WRAP = 2;
     }
 }
 
@@ -156,6 +170,12 @@ spelled! {
         Add = 0 "add", FAdd = 0 "fadd", Sub = 1 "sub", FSub = 1 "fsub", Mul = 2 "mul", FMul = 2 "fmul",
         UDiv = 3 "udiv", SDiv = 4 "sdiv", FDiv = 4 "fdiv", URem = 5 "urem", SRem = 6 "srem", FRem = 6 "frem",
         Shl = 7 "shl", LShr = 8 "lshr", AShr = 9 "ashr", And = 10 "and", Or = 11 "or", Xor = 12 "xor",
+    }
+}
+
+impl BinaryOp {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
 }
 
@@ -183,7 +203,9 @@ spelled! {
     RmwOp {
         Exchange = 0 "xchg", Add = 1 "add", Sub = 2 "sub", And = 3 "and", Nand = 4 "nand", Or = 5 "or",
         Xor = 6 "xor", Max = 7 "max", Min = 8 "min", UMax = 9 "umax", UMin = 10 "umin", FAdd = 11 "fadd",
-        FSub = 12 "fsub", FMax = 13 "fmax", FMin = 14 "fmin",
+        FSub = 12 "fsub", FMax = 13 "fmax", FMin = 14 "fmin", IncrementWrap = 15 "uinc_wrap",
+        DecrementWrap = 16 "udec_wrap", SubIfNoBorrow = 17 "usub_cond", SubSaturate = 18 "usub_sat",
+        FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
     }
 }
 

@@ -79,7 +79,8 @@ pub enum ConstantKind {
     Bits(u64),
     /// An array of `i8`.
     Bytes(Box<[u8]>),
-    /// The bits of each element of an array or a vector of numbers that are 8 bits or wider.
+    /// The bits of each element of an array or a vector of numbers that are 8 bits or wider. In a module that
+    /// was read, also the words of an integer of over 64 bits, lowest first.
     Elements(Box<[u64]>),
     Aggregate(Box<[ConstantId]>),
     Global(GlobalId),
@@ -91,6 +92,8 @@ pub enum ConstantKind {
         in_bounds: bool,
         operands: Box<[ConstantId]>,
     },
+    /// Any other operation on constants. LLVM has dropped most of these, so only a module that was read has them.
+    Expression(Op, Box<[ConstantId]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,6 +126,8 @@ pub struct Symbol {
     pub name: String,
     pub linkage: Linkage,
     pub visibility: Visibility,
+    /// The offset of its declaration in the text that it was read from.
+    pub position: u32,
 }
 
 impl Symbol {
@@ -160,6 +165,21 @@ pub struct Module {
     pub named_metadata: Vec<(String, Vec<MetadataId>)>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
+}
+
+/// Why a file is not a module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError {
+    pub message: String,
+    /// The offset of the fault, if the file is text.
+    pub position: Option<u32>,
+}
+
+impl ReadError {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> ReadError {
+        ReadError { message: message.into(), position: None }
+    }
 }
 
 impl Module {

@@ -3,7 +3,7 @@
 use super::Writer;
 use super::pieces::{List, Name, Piece, Quoted, Typed, put};
 use crate::model::{
-    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, Function, Inst, Op,
+    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, FastMath, Function, Inst, Op,
     Predicate, Type, Value,
 };
 
@@ -107,6 +107,9 @@ impl<'a> Writer<'a> {
             }
             Op::FNeg(math) => put!(self, "fneg", math, all),
             Op::Freeze => put!(self, "freeze", all),
+            Op::Binary(op, FastMath::NO_SIGNED_WRAP) if !op.is_float() => {
+                put!(self, op.word(), " nsw ", Typed(operands[0]), ", ", operands[1]);
+            }
             Op::Binary(op, math) => put!(self, op.word(), math, " ", Typed(operands[0]), ", ", operands[1]),
             Op::Compare(predicate, math) => {
                 put!(self, if predicate.code() < Predicate::Eq.code() { "fcmp" } else { "icmp" }, math, " ");

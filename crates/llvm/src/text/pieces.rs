@@ -204,6 +204,7 @@ impl Piece for ConstantId {
                 );
             }
             (ConstantKind::Elements(_), _) => panic!("only arrays and vectors have elements"),
+            (ConstantKind::Expression(..), _) => panic!("only a module that was read has expressions"),
             (ConstantKind::Aggregate(all), Type::Struct { packed, .. }) => {
                 put!(writer, Fields(*packed, all.iter().copied().map(Typed)));
             }
