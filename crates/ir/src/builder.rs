@@ -168,7 +168,21 @@ impl Builder {
         if !self.reachable {
             return self.undefined(ty);
         }
-        fold::simplify(self, op, ty, operands).unwrap_or_else(|| self.reuse_or_append(op, ty, operands))
+        fold::simplify(self, op, ty, operands)
+            .unwrap_or_else(|| self.reuse_or_append(op, ty, operands, false))
+    }
+
+    /// `binary`, with the promise that a signed `Add`, `Sub` or `Mul` does not overflow. Only 32-bit and
+    /// 64-bit scalars keep the promise, and most folds drop it.
+    pub fn binary_no_wrap(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        use BinaryOp::{Add, Mul, Sub};
+        let ty = self.ty(left);
+        if !self.reachable || !matches!((op, ty), (Add | Sub | Mul, Type::I32 | Type::I64)) {
+            return self.binary(op, left, right);
+        }
+        fold::without_wrap(self, op, ty, left, right)
+            .or_else(|| fold::simplify(self, Op::Binary(op), ty, &[left, right]))
+            .unwrap_or_else(|| self.reuse_or_append(Op::Binary(op), ty, &[left, right], true))
     }
 
     /// Takes back an instruction that gives no value.
@@ -177,10 +191,8 @@ impl Builder {
         (inst.op, inst.operand_count) = (Op::Nop, 0);
     }
 
-    fn reuse_or_append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let Some(hash) = self.numbered.then(|| Numbering::hash(op, ty, operands)).flatten() else {
-            return self.append(op, ty, operands);
-        };
+    fn reuse_or_append(&mut self, op: Op, ty: Type, operands: &[Value], no_signed_wrap: bool) -> Value {
+        let hash = self.numbered.then(|| Numbering::hash(op, ty, operands)).flatten();
         let is_equal = |known: Value| {
             let known = &self[known];
             known.op == op
@@ -188,11 +200,16 @@ impl Builder {
                 && self.operands(known) == operands
                 && self.math.contains(known.math)
         };
-        self.numbering.find(hash, is_equal).unwrap_or_else(|| {
-            let value = self.append(op, ty, operands);
+        if let Some(known) = hash.and_then(|hash| self.numbering.find(hash, is_equal)) {
+            self.function.insts[known.index()].no_signed_wrap &= no_signed_wrap;
+            return known;
+        }
+        let value = self.append(op, ty, operands);
+        self.function.insts[value.index()].no_signed_wrap = no_signed_wrap;
+        if let Some(hash) = hash {
             self.numbering.insert(hash, value, &self.function);
-            value
-        })
+        }
+        value
     }
 
     pub(crate) fn append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
@@ -201,6 +218,7 @@ impl Builder {
             op,
             ty,
             math: self.math,
+            no_signed_wrap: false,
             loc: self.loc,
             first_operand: function.operands.len() as u32,
             operand_count: operands.len() as u32,

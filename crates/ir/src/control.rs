@@ -377,6 +377,8 @@ impl Builder {
         if count(is_cheap) > most || count(|op| !is_cheap(op) && op != Op::Nop) != 4 {
             return None;
         }
+        // What is now computed on both paths may overflow on the one that did not ask for it.
+        self.function.insts[label.index()..].iter_mut().for_each(|inst| inst.no_signed_wrap = false);
         let condition = self.operands(&self[label])[0];
         let [if_true, if_false] =
             [then, otherwise].map(|exit| Values::from_slice(self.operands(&self[exit])));

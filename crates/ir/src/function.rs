@@ -56,6 +56,8 @@ pub struct Inst {
     pub op: Op,
     pub ty: Type,
     pub math: MathFlags,
+    /// An `Add`, `Sub` or `Mul` whose signed result is known to fit, as C promises of `int` and `long`.
+    pub no_signed_wrap: bool,
     pub loc: Loc,
     pub(crate) first_operand: u32,
     pub(crate) operand_count: u32,

@@ -141,7 +141,8 @@ pub enum UnaryOp {
     FNeg,
 }
 
-/// Integer arithmetic wraps. A shift count is below the width, and division by zero gives any value.
+/// Integer arithmetic wraps, unless it is marked `no_signed_wrap`. A shift count is below the width, and
+/// division by zero gives any value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,

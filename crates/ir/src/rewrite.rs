@@ -129,6 +129,7 @@ impl<'a> Rewriter<'a> {
             Op::Unreachable => return builder.unreachable(),
             Op::Label(number) => return builder.label(number),
             Op::Goto(number) => return builder.goto(number),
+            Op::Binary(op) if inst.no_signed_wrap => builder.binary_no_wrap(op, operands[0], operands[1]),
             op => builder.emit(op, inst.ty, operands),
         };
     }

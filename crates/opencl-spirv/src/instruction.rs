@@ -40,6 +40,10 @@ impl FunctionWriter<'_, '_> {
             Op::Binary(op) => {
                 let id = self.plain(opcode::binary(op, inst.ty), ty, operands);
                 self.allow(id, if inst.ty.is_float() { inst.math } else { MathFlags::empty() });
+                if inst.no_signed_wrap {
+                    self.emitter.writer.extension("SPV_KHR_no_integer_wrap_decoration");
+                    self.emitter.writer.decorate(id, Decoration::NoSignedWrap, &[]);
+                }
                 id
             }
             Op::MulAdd => self.extended(OpenclStd100Op::mad, ty, operands),

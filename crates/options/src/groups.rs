@@ -36,6 +36,8 @@ pub struct Language {
     pub features: Features,
     /// `-cl-single-precision-constant`: a literal with no suffix is a `float`.
     pub single_precision_constants: bool,
+    /// `-fwrapv`: signed arithmetic wraps when it overflows.
+    pub signed_wraps: bool,
     /// `-cl-arm-integer-dot-product`: the `cl_arm_integer_dot_product_*` extensions.
     pub arm_integer_dot_product: bool,
     /// The value of `__OPENCL_VERSION__`, for a driver to set. Otherwise it is the standard's, at least 120.

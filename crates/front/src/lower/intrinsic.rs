@@ -32,7 +32,12 @@ impl Lowerer<'_> {
             }
             Intrinsic::Overflow(op) => {
                 let (target, ty) = (place(2), type_of(0));
-                let result = self.binary(op, values[0], values[1], ty);
+                let wrapping = match op {
+                    BinaryOp::Add => ir::BinaryOp::Add,
+                    BinaryOp::Sub => ir::BinaryOp::Sub,
+                    _ => ir::BinaryOp::Mul,
+                };
+                let result = self.b.binary(wrapping, values[0], values[1]);
                 self.store(target, result);
                 return self.overflowed(op, [values[0], values[1], result], ty);
             }

@@ -91,6 +91,8 @@ pub struct Linker {
     for_library: bool,
     exports: bool,
     math: MathFlags,
+    /// Signed arithmetic is taken not to overflow.
+    trusts_signed: bool,
     functions: Vec<Option<ir::FunctionId>>,
     globals: Vec<Option<ir::GlobalId>>,
     /// Functions that are declared and not yet defined.
@@ -104,8 +106,12 @@ pub struct Linker {
 
 pub fn program(source: Source, options: &Options, roots: Roots) -> (Module, Vec<Diagnostic>) {
     let mut module = Module::new(options.pointer_bits());
-    let mut linker =
-        Linker { exports: roots == Roots::Exports, math: math_flags(options), ..Linker::default() };
+    let mut linker = Linker {
+        exports: roots == Roots::Exports,
+        math: math_flags(options),
+        trusts_signed: !options.language.signed_wraps,
+        ..Linker::default()
+    };
     let mut kernels = kernel::Describer::new(source);
     for (index, function) in source.tree.functions.iter().enumerate() {
         let is_root = function.kernel.is_some() || linker.exports && function.linkage != Linkage::Internal;

@@ -140,6 +140,9 @@ impl Lowerer<'_> {
                 };
             }
         };
+        if ty.is_signed() && self.linker.trusts_signed {
+            return self.b.binary_no_wrap(op, left, right);
+        }
         self.b.binary(op, left, right)
     }
 

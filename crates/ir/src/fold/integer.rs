@@ -42,6 +42,32 @@ pub(super) fn binary(
     Some(builder.cast(CastOp::ZExt, narrow, ty))
 }
 
+/// The rules that keep the promise of no signed overflow.
+pub(crate) fn without_wrap(
+    builder: &mut Builder,
+    op: BinaryOp,
+    ty: Type,
+    left: Value,
+    right: Value,
+) -> Option<Value> {
+    if left.is_constant() {
+        return (op != Sub && !right.is_constant()).then(|| builder.binary_no_wrap(op, right, left));
+    }
+    let constant = builder.signed(right)?;
+    let (op, left, constant) = match (op, builder.as_binary_with(left)) {
+        (Sub, _) => (Add, left, constant.checked_neg()?),
+        (_, Some((inner, x, first))) if inner == op && builder[left].no_signed_wrap => {
+            let merge = if op == Add { i64::checked_add } else { i64::checked_mul };
+            (op, x, merge(ty.sign_extend(first), constant)?)
+        }
+        _ => return None,
+    };
+    (ty.sign_extend(constant as u64) == constant).then(|| {
+        let constant = builder.int(ty, constant);
+        builder.binary_no_wrap(op, left, constant)
+    })
+}
+
 fn with_variable(builder: &mut Builder, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
     match op {
         Sub | Xor if left == right => Some(builder.zero(ty)),

@@ -20,6 +20,7 @@ mod pointer;
 mod vector;
 
 pub(crate) use evaluate::float_bits;
+pub(crate) use integer::without_wrap;
 
 use crate::{BinaryOp, Builder, CastOp, ConstantKind, Function, Op, Type, Value};
 

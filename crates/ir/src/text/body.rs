@@ -40,6 +40,7 @@ impl<'a> Body<'a> {
             op,
             ty,
             math: words.flags(),
+            no_signed_wrap: words.eat("no_signed_wrap"),
             loc: Loc::NONE,
             first_operand,
             operand_count,

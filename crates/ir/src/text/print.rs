@@ -127,6 +127,7 @@ fn instruction(f: &mut Formatter, function: &Function, at: Value, inst: &Inst) -
     }
     let on_floats = function.operands(inst).iter().any(|&operand| function.ty(operand).is_float());
     inst.math.iter_names().filter(|_| on_floats).try_for_each(|(name, _)| write!(f, " {name}"))?;
+    flags(f, &[(inst.no_signed_wrap, "no_signed_wrap")])?;
     writeln!(f)
 }
 

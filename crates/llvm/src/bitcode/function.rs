@@ -90,7 +90,11 @@ impl Record<'_, '_> {
     }
 
     fn math(&mut self, math: FastMath) -> &mut Self {
-        if math.is_empty() { self } else { self.add(math.bits()) }
+        match math {
+            _ if math.is_empty() => self,
+            FastMath::NO_SIGNED_WRAP => self.add(2u8),
+            _ => self.add(math.bits()),
+        }
     }
 
     /// Scope 1 is the whole system, and the named ones follow.

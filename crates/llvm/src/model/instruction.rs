@@ -144,7 +144,7 @@ impl Atomicity {
 bitflags::bitflags! {
     /// The bits are those of bitcode.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct FastMath: u8 {
+    pub struct FastMath: u16 {
         /// All of them, and the only one of these that LLVM 3.7 spells besides the next four.
         const FAST = 1;
         const NO_NAN = 2;
@@ -154,14 +154,14 @@ bitflags::bitflags! {
         const CONTRACT = 32;
         const APPROXIMATE = 64;
         const REASSOCIATE = 128;
-        /// What the bit of `NO_NAN` means on an integer `add`, `sub`, `mul` or `shl`.
-        const NO_SIGNED_WRAP = 2;
+        /// The one flag for integers, which bitcode numbers afresh.
+        const NO_SIGNED_WRAP = 256;
     }
 }
 
 impl FastMath {
     /// The word for each bit, lowest first.
-    pub const WORDS: [&str; 8] = ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
+    pub const WORDS: [&str; 9] = ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nsw"];
 }
 
 spelled! {

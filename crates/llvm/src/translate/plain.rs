@@ -17,7 +17,7 @@ pub fn fast_math(flags: ir::MathFlags, dialect: Dialect) -> FastMath {
     let math: FastMath =
         pairs.into_iter().filter(|(ours, _)| flags.contains(*ours)).map(|pair| pair.1).collect();
     match dialect {
-        _ if math == !FastMath::FAST => FastMath::FAST,
+        _ if flags.is_all() => FastMath::FAST,
         Dialect::Current => math,
         Dialect::Llvm37 => math - (FastMath::REASSOCIATE | FastMath::CONTRACT | FastMath::APPROXIMATE),
     }
@@ -49,6 +49,7 @@ pub fn plain(backend: &mut impl Backend, site: Site) -> Option<Value> {
             return Some(builder.push(Op::Binary(BinaryOp::FSub, math()), ty, &[negative_zero, operands[0]]));
         }
         ir::Op::Unary(ir::UnaryOp::FNeg) => Op::FNeg(math()),
+        ir::Op::Binary(op) if inst.no_signed_wrap => Op::Binary(binary(op), FastMath::NO_SIGNED_WRAP),
         ir::Op::Binary(op) => Op::Binary(binary(op), math()),
         ir::Op::Compare(op) => Op::Compare(predicate(op), math()),
         ir::Op::Cast(op) => Op::Cast(cast(op, site.source_type(0), inst.ty)),

@@ -149,6 +149,7 @@ const LANGUAGE: &[Flag] = &[
         "Turn on these `__opencl_c_*` features of OpenCL C 3.0."),
     on!("cl-single-precision-constant", language.single_precision_constants,
         "Read a floating-point literal with no suffix as a `float`."),
+    on!("fwrapv", language.signed_wraps, "Let signed arithmetic wrap when it overflows."),
     on!("cl-arm-integer-dot-product", language.arm_integer_dot_product,
         "Turn on the `cl_arm_integer_dot_product_*` extensions."),
 ];
