@@ -68,6 +68,16 @@ arg_in: 2 buffer float[4] 0.5 1.0 2.25 9.0
 arg_out: 0 buffer float[4] 1.0 1.5 2.75 4.0 tolerance 0.01
 
 [test]
+name: a volume's filter takes in only the two texels around a point, though 6.5 / 11 * 11 < 6.5
+kernel_name: volume
+arg_in: 1 image float4 1 0 0 0  1 0 0 0  1 0 0 0  1 0 0 0  1 0 0 0  1e30 0 0 0 \
+        2 0 0 0  2 0 0 0  4 0 0 0  4 0 0 0  8 0 0 0 \
+        image_type 3d image_width 11 image_height 1 image_depth 1 image_channel_order RGBA image_channel_data_type FLOAT
+arg_in: 2 buffer float[4] 6.5 7.75 10 99
+arg_in: 3 sampler normalized_coords 0 addressing_mode clamp_to_edge filter_mode linear
+arg_out: 0 buffer float[4] 2 2.5 6 8 tolerance 0.02
+
+[test]
 name: integers, mirrored
 kernel_name: integers
 arg_in: 1 image int4 -1 0 0 0  -2 0 0 0  -3 0 0 0  -4 0 0 0 \
@@ -91,6 +101,10 @@ kernel void floats(global float *out, read_only image2d_t image, global const fl
 kernel void literal(global float *out, read_only image2d_t image, global const float *x) {
     const sampler_t sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
     out[get_global_id(0)] = read_imagef(image, sampler, (float2)(x[get_global_id(0)], 0.5f)).x;
+}
+
+kernel void volume(global float *out, read_only image3d_t image, global const float *x, sampler_t sampler) {
+    out[get_global_id(0)] = read_imagef(image, sampler, (float4)(x[get_global_id(0)], 0.5f, 0.5f, 0)).x;
 }
 
 kernel void integers(global int *out, read_only image2d_t image, global const float *x, sampler_t sampler) {
