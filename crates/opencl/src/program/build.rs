@@ -96,7 +96,11 @@ fn for_each_device(
     let mut result = Ok(());
     for (device, (index, target)) in devices.iter().zip(targets) {
         let dump = Dump::start(program.source.as_deref(), options);
-        let outcome = catch_unwind(AssertUnwindSafe(|| step(device, target, &before[index])));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let build = step(device, target, &before[index])?;
+            build.executable.iter().try_for_each(Executable::lower_all)?;
+            Ok(build)
+        }));
         let mut build = match outcome
             .unwrap_or_else(|_| Err(Failure::Program("error: internal error in the compiler".into())))
         {

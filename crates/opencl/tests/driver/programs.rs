@@ -157,3 +157,18 @@ fn a_failed_build_has_a_log_and_no_kernels() {
     assert_eq!(result_of(&session, program), 3);
     assert_eq!(session.build(program, "-DVALUE=4"), CL_INVALID_OPERATION);
 }
+
+#[test]
+fn what_vulkan_cannot_express_fails_the_build_with_its_place() {
+    let session = Session::new(0);
+    let program = session.source(
+        "kernel void fine(global int *out) { *out = 1; }
+        kernel void k(global float4 *out, sampler_t first, sampler_t second, read_only image2d_t image) {
+            *out = read_imagef(image, out->x > 0 ? first : second, (float2)(0));
+        }",
+    );
+    assert_eq!(session.build(program, ""), CL_BUILD_PROGRAM_FAILURE);
+    let log = session.log(program);
+    assert!(log.contains("Vulkan needs") && log.contains("<source>:3:"), "{log}");
+    assert_eq!(create!(clCreateKernel(program, c"fine".as_ptr())), Err(CL_INVALID_PROGRAM_EXECUTABLE));
+}

@@ -81,6 +81,15 @@ impl Executable {
         Ok(Kernel::new(self.clone(), names().position(|other| other == name).ok_or_else(missing)?))
     }
 
+    /// Lowers every kernel now, which shows the errors that only the back end finds. A kernel that the
+    /// device has no room for is left to fail when it is launched.
+    pub fn lower_all(&self) -> Result<(), crate::Error> {
+        (0..self.signatures().len()).try_for_each(|index| match Kernel::new(self.clone(), index).lower() {
+            Err(Error::Compile(error)) => Err(error),
+            _ => Ok(()),
+        })
+    }
+
     /// One module with all its kernels, to look at. They do not run from it.
     pub fn whole_module(&self) -> Result<Vec<u32>, Error> {
         match &self.0.code {
