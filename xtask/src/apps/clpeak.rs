@@ -8,6 +8,7 @@ pub fn app() -> App {
     // Each test, and the label of its last figure.
     let tests = [
         ("kernel-latency", "Kernel launch latency"),
+        ("global-bandwidth", "float16"),
         ("compute-sp", "float16"),
         ("compute-dp", "double16"),
         ("compute-integer", "int16"),
