@@ -34,13 +34,13 @@ impl From<runtime::Error> for Error {
         use runtime::Error::*;
         match error {
             // These were asked for, and a host might ignore the code.
-            Validation(_) | NoValidationLayer => log::always(format_args!("{error}")),
+            Validation(_) | NoValidationLayer | NoFeature { .. } => log::always(format_args!("{error}")),
             _ => log::at(log::FAILURES, format_args!("{error}")),
         }
         Self(match error {
             OutOfHostMemory => CL_OUT_OF_HOST_MEMORY,
             OutOfDeviceMemory => CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            NoDevice(_) | NoValidationLayer => CL_DEVICE_NOT_AVAILABLE,
+            NoDevice(_) | NoValidationLayer | NoFeature { .. } => CL_DEVICE_NOT_AVAILABLE,
             NoKernel { .. } => CL_INVALID_KERNEL_NAME,
             Argument { .. } => CL_INVALID_KERNEL_ARGS,
             InvalidModule(_) => CL_INVALID_PROGRAM_EXECUTABLE,

@@ -69,7 +69,7 @@ impl Device {
     pub fn wait(&self, ticket: Ticket) -> Result<()> {
         if !self.has_reached(ticket) {
             let fence = self.stream().fence_of(ticket)?;
-            let waited = fence.map_or(Ok(()), |fence| fence.wait());
+            let waited = fence.map_or(Ok(()), |fence| fence.watch());
             self.stream().retire_after(waited)?;
         }
         self.adapter().instance.check()

@@ -16,6 +16,8 @@ pub enum Error {
         "validation was asked for, but VK_LAYER_KHRONOS_validation cannot be loaded (VK_LOADER_DEBUG=error says why)"
     )]
     NoValidationLayer,
+    #[error("SPIRACL_WITHOUT: '{name}' is not one of {}", .known.join(", "))]
+    NoFeature { name: String, known: Vec<&'static str> },
     #[error("the Vulkan validation layer reported:\n{0}")]
     Validation(String),
     #[error("out of host memory")]

@@ -38,7 +38,9 @@ pub fn for_driver(mut options: Options) -> Options {
         Extension::ArmNonUniformWorkGroupSize,
         Extension::EmbeddedInt64,
     ];
-    options.language.unannounced = unreported.into_iter().collect();
+    let lacking =
+        Extension::ALL.iter().copied().filter(|&known| options.language.unannounced.contains(known));
+    options.language.unannounced = lacking.chain(unreported).collect();
     options.output.kernel_argument_info = false;
     options
 }

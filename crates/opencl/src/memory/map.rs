@@ -2,26 +2,54 @@
 //!
 //! A buffer on unified memory is mapped in place. Any other object has a copy in host memory (the
 //! application's own, under `CL_MEM_USE_HOST_PTR`): mapping reads a box into it, and unmapping writes
-//! that box back.
+//! that box back. On a GPU with memory of its own the copy is pinned where that pays, so the device
+//! reaches it directly, even when the application names it in a read or a write of another object.
 
 // OpenCL fixes these signatures.
 #![allow(clippy::too_many_arguments)]
 
-use super::transfer::{Area, Corner, HostArea};
+use super::transfer::{Area, Corner, HostArea, empty_epilogue};
 use super::{Memory, Storage, buffer_commands, flags, image, image_commands};
 use crate::error::{OrCode, Result, require};
 use crate::ffi::{HostAllocation, HostPtr, In, Order, Out, Ref};
-use crate::queue::{Epilogue, Queue};
+use crate::queue::Queue;
 use opencl_sys::*;
 use parking_lot::Mutex;
-use spiracl::runtime::ImageKind;
+use spiracl::runtime::{self, ImageKind};
 use std::sync::OnceLock;
 
 #[derive(Default)]
 pub struct Mappings {
     open: Mutex<Vec<Mapping>>,
     /// Made at the first mapping that needs it, and kept so that later ones find its pages ready.
-    host_copy: OnceLock<HostAllocation>,
+    host_copy: OnceLock<HostCopy>,
+}
+
+enum HostCopy {
+    Pinned(runtime::Buffer),
+    Plain(HostAllocation),
+}
+
+impl HostCopy {
+    /// Pinning takes every page at once, so it is not for an object of which little is mapped.
+    fn new(memory: &Memory, mapped_bytes: u64) -> Result<Self> {
+        let size = memory.shape.size();
+        if let [device] = &memory.context.devices[..]
+            && !device.adapter.info.unified_memory
+            && (memory.flags & CL_MEM_ALLOC_HOST_PTR != 0 || mapped_bytes >= size / 2)
+            && let Ok(buffer) = device.runtime()?.pinned_buffer(size)
+        {
+            return Ok(Self::Pinned(buffer));
+        }
+        HostAllocation::new(size).map(Self::Plain)
+    }
+
+    fn pointer(&self) -> Option<HostPtr> {
+        match self {
+            Self::Pinned(buffer) => buffer.host_pointer().map(HostPtr::from_mapped),
+            Self::Plain(allocation) => Some(allocation.pointer()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +67,7 @@ impl Mappings {
 }
 
 /// Where the object starts for the host, and whether that is its storage itself.
-fn host_start(memory: &Memory) -> Result<(HostPtr, bool)> {
+fn host_start(memory: &Memory, mapped_bytes: u64) -> Result<(HostPtr, bool)> {
     if let Some(host) = memory.host {
         return Ok((host, false));
     }
@@ -51,13 +79,11 @@ fn host_start(memory: &Memory) -> Result<(HostPtr, bool)> {
         return Ok((HostPtr::from_mapped(start), true));
     }
     let host_copy = &memory.mappings.host_copy;
-    let allocation = match host_copy.get() {
-        Some(allocation) => allocation,
-        None => {
-            HostAllocation::new(memory.shape.size()).map(|allocation| host_copy.get_or_init(|| allocation))?
-        }
+    let copy = match host_copy.get() {
+        Some(copy) => copy,
+        None => HostCopy::new(memory, mapped_bytes).map(|copy| host_copy.get_or_init(|| copy))?,
     };
-    Ok((allocation.pointer(), false))
+    Ok((copy.pointer().or_code(CL_MAP_FAILURE)?, false))
 }
 
 /// `corner` is the area's, in bytes, rows and slices.
@@ -79,7 +105,7 @@ fn map(
     if access & !CL_MAP_READ != 0 {
         flags::check_host_write(memory.flags)?;
     }
-    let (start, in_place) = host_start(&memory)?;
+    let (start, in_place) = host_start(&memory, area.extent.iter().product())?;
     let host = HostArea::new(start, memory.shape.whole().1.moved(corner), area.extent)?;
     let mapping = Mapping {
         host,
@@ -89,8 +115,7 @@ fn map(
     };
     let index = queue.device_index;
     queue.enqueue(host.request(kind, blocking), order, move |device| match (in_place, discards) {
-        // An epilogue, even an empty one, makes later commands that use the pointer wait for this one.
-        (true, _) => Ok(Some(Box::new(|| Ok(())) as Epilogue)),
+        (true, _) => Ok(Some(empty_epilogue())),
         (false, true) => Ok(None),
         (false, false) => host.receive(device, &area, index, blocking),
     })?;

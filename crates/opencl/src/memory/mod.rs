@@ -133,7 +133,7 @@ impl Memory {
             *self.home.lock() = index;
             let Some((pointer, layout)) = contents else { return Ok(()) };
             let host = transfer::HostArea::new(pointer, layout, self.shape.whole().0)?;
-            return host.send(device.runtime()?, storage.start());
+            return host.send_now(device.runtime()?, storage.start());
         }
         Err(failure)
     }

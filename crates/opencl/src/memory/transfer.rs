@@ -67,12 +67,27 @@ impl HostArea {
         Request { kind, blocking, host: Some(start..start.saturating_add(self.length as usize)) }
     }
 
-    pub fn send(&self, device: &runtime::Device, target: Place) -> Result<()> {
+    /// The box as part of a buffer, if it lies in pinned memory.
+    fn pinned(&self, device: &runtime::Device) -> Option<(runtime::Buffer, Layout)> {
+        let (buffer, offset) = device.pinned_at(self.pointer.address(), self.length)?;
+        Some((buffer, Layout { offset, ..self.layout }))
+    }
+
+    /// Writes the box to `target`. It is not needed after the call.
+    pub fn send_now(&self, device: &runtime::Device, target: Place) -> Result<()> {
         Ok(self.pointer.read(self.length, |data| device.write(data, self.layout, target, self.extent))?)
     }
 
-    /// Fills the box from `source`: now if the call blocks or that costs no waiting, and otherwise
-    /// in the epilogue, from a snapshot.
+    /// Writes the box to `target`. It may be needed until the device has done that.
+    pub fn send(&self, device: &runtime::Device, target: Place) -> Result<()> {
+        match self.pinned(device) {
+            Some((buffer, layout)) => Ok(device.copy(Place::Buffer(&buffer, layout), target, self.extent)?),
+            None => self.send_now(device, target),
+        }
+    }
+
+    /// Fills the box from `source`: on the device if it is pinned, now if the call blocks or that
+    /// costs no waiting, and otherwise in the epilogue, from a snapshot.
     pub fn receive(
         self,
         device: &runtime::Device,
@@ -81,6 +96,10 @@ impl HostArea {
         blocking: bool,
     ) -> Result<Option<Epilogue>> {
         let place = source.place(index)?;
+        if let Some((buffer, layout)) = self.pinned(device) {
+            device.copy(place, Place::Buffer(&buffer, layout), self.extent)?;
+            return Ok(Some(empty_epilogue()));
+        }
         let at_hand = matches!(place, Place::Buffer(buffer, _)
             if buffer.host_pointer().is_some() && device.has_reached(device.host_access_ticket(buffer, false)));
         if blocking || at_hand || self.extent.iter().product::<u64>() > MAX_DOWNLOAD {
@@ -96,6 +115,11 @@ impl HostArea {
             Ok(())
         })))
     }
+}
+
+/// An epilogue, even an empty one, makes later commands that use the host memory wait for this one.
+pub fn empty_epilogue() -> Epilogue {
+    Box::new(|| Ok(()))
 }
 
 pub fn read(

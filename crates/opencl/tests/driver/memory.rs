@@ -261,3 +261,32 @@ fn bad_requests_get_their_codes() {
     assert_eq!(image(&session, [CL_ARGB, CL_UNORM_INT8], plane(1)), Err(CL_IMAGE_FORMAT_NOT_SUPPORTED));
     assert_eq!(image(&session, [CL_RGBA, CL_FLOAT], plane(usize::MAX)), Err(CL_INVALID_IMAGE_SIZE));
 }
+
+#[test]
+fn mapped_memory_feeds_other_buffers_on_a_device_with_memory_of_its_own() {
+    let name = "memory::mapped_memory_feeds_other_buffers_on_a_device_with_memory_of_its_own";
+    if !crate::platform::alone(name, &[("SPIRACL_WITHOUT", "unified-memory")]) {
+        return;
+    }
+    let session = Session::new(0);
+    let (queue, none) = (session.queue, null_mut());
+    let (pinned, data) = (session.buffer(&[1, 2, 3, 4, 0, 0]), session.buffer(&[0; 2]));
+    let kernel =
+        session.kernel("kernel void k(global int *data) { data[get_global_id(0)] *= 10; }", "", &[data]);
+    let access = CL_MAP_READ | CL_MAP_WRITE;
+    let host = create!(clEnqueueMapBuffer(queue, pinned, CL_TRUE, access, 0, 24, 0, null(), none)).unwrap();
+    let at = |index: usize| host.wrapping_byte_add(4 * index);
+    for (from, to) in [(1, 4), (4, 2)] {
+        ok!(clEnqueueWriteBuffer(queue, data, CL_FALSE, 0, 8, at(from), 0, null(), none));
+        session.launch(kernel, 2, &[]);
+        ok!(clEnqueueReadBuffer(queue, data, CL_FALSE, 0, 8, at(to), 0, null(), none));
+    }
+    ok!(clFinish(queue));
+    let values = unsafe { &mut *host.cast::<[i32; 6]>() };
+    assert_eq!(*values, [1, 2, 200, 300, 20, 30]);
+    let copy = session.buffer(values);
+    values[0] = 7;
+    ok!(clEnqueueUnmapMemObject(queue, pinned, host, 0, null(), none));
+    assert_eq!(session.read(pinned), [7, 2, 200, 300, 20, 30]);
+    assert_eq!(session.read(copy), [1, 2, 200, 300, 20, 30]);
+}

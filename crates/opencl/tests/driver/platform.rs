@@ -1,21 +1,22 @@
 use crate::session::*;
 
-/// Runs `test` in a process whose Vulkan loader sees these drivers. Returns whether this is that process.
-pub fn with_drivers(test: &str, drivers: impl FnOnce(&str) -> String) -> bool {
+/// Runs `test` in a process of its own, with these variables. Returns whether this is that process.
+pub fn alone(test: &str, variables: &[(&str, &str)]) -> bool {
     const INNER: &str = "SPIRACL_TEST_INNER";
     if std::env::var_os(INNER).is_some() {
         return true;
     }
-    let drivers = drivers(&std::env::var("VK_ICD_FILENAMES").expect("run 'cargo xtask test'"));
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-    command
-        .args(["--exact", test])
-        .env(INNER, "1")
-        .env("VK_ICD_FILENAMES", &drivers)
-        .env("VK_DRIVER_FILES", &drivers);
+    command.args(["--exact", test]).env(INNER, "1").envs(variables.iter().copied());
     let said = String::from_utf8(command.output().unwrap().stdout).unwrap();
     assert!(said.contains("1 passed"), "{said}");
     false
+}
+
+/// The same, with a Vulkan loader that sees these drivers.
+fn with_drivers(test: &str, drivers: impl FnOnce(&str) -> String) -> bool {
+    let drivers = drivers(&std::env::var("VK_ICD_FILENAMES").expect("run 'cargo xtask test'"));
+    alone(test, &[("VK_ICD_FILENAMES", &drivers), ("VK_DRIVER_FILES", &drivers)])
 }
 
 #[test]
@@ -103,4 +104,18 @@ fn an_extension_has_a_macro_only_if_it_is_reported_and_the_other_way_round() {
         let program = session.source(&source);
         assert_eq!(session.build(program, options), CL_SUCCESS, "{}", session.log(program));
     }
+}
+
+#[test]
+fn a_device_reports_only_what_it_has() {
+    let without = [("SPIRACL_WITHOUT", "vulkan-1.3,unformatted-reads,fp64,addresses")];
+    if !alone("platform::a_device_reports_only_what_it_has", &without) {
+        return;
+    }
+    let session = Session::new(0);
+    let number = |name| query!(u32: clGetDeviceInfo(session.device, name))[0];
+    assert_eq!((number(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS), number(CL_DEVICE_ADDRESS_BITS)), (0, 32));
+    let program = session
+        .source("#if __opencl_c_read_write_images || __opencl_c_fp64 || !__opencl_c_images\n#error\n#endif");
+    assert_eq!(session.build(program, "-cl-std=CL3.0"), CL_SUCCESS, "{}", session.log(program));
 }

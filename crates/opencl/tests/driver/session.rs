@@ -6,6 +6,7 @@ pub use std::ptr::{null, null_mut};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use std::ffi::CString;
+use std::sync::LazyLock;
 
 pub type Raw = *mut c_void;
 
@@ -16,7 +17,8 @@ pub fn platform() -> Raw {
 }
 
 pub fn table() -> &'static cl_icd_dispatch {
-    unsafe { *platform().cast() }
+    static PLATFORM: LazyLock<usize> = LazyLock::new(|| platform() as usize);
+    unsafe { *(*PLATFORM as Raw).cast() }
 }
 
 /// The value that a function returns.

@@ -13,6 +13,8 @@ use spiracl_reflection::{ArgumentKind, Declaration, PushConstantKind};
 use std::sync::Arc;
 
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+/// This many work-items take longer than a submission, so they do not wait for a batch to fill.
+const LONG_LAUNCH: u32 = 1 << 18;
 
 /// A range, cut up for one kernel.
 struct Schedule {
@@ -69,7 +71,7 @@ impl Device {
         // Program-scope variables can keep pointers to buffers that are no longer arguments.
         let untracked = module.variables().is_some() && self.info().device_addresses;
         // SAFETY: the sets and constants follow the kernel's layout, and the batch keeps all they name.
-        stream.record(untracked, |device, commands| unsafe {
+        let ticket = stream.record(untracked, |device, commands| unsafe {
             for &(number, set) in &sets {
                 device.cmd_bind_descriptor_sets(commands, COMPUTE, *entry.layout, number, &[set], &[]);
             }
@@ -99,7 +101,11 @@ impl Device {
                     device.cmd_dispatch(commands, part.groups[0], part.groups[1], part.groups[2]);
                 }
             }
-        })
+        })?;
+        if range.global.into_iter().fold(1, u32::saturating_mul) >= LONG_LAUNCH {
+            stream.feed()?;
+        }
+        Ok(ticket)
     }
 
     /// The sets to bind and the one to push, each with its number.

@@ -77,16 +77,22 @@ impl Plan {
         // A module may pad a block to the size of a vector.
         plan.push.size = plan.push.size.next_multiple_of(16).min(info.features.max_push_constant_size);
         let limits = &info.limits;
-        for (ty, limit, name) in [
-            (DescriptorType::STORAGE_BUFFER, limits.storage_buffers, "storage buffers"),
-            (DescriptorType::SAMPLED_IMAGE, limits.sampled_images, "read-only images"),
-            (DescriptorType::STORAGE_IMAGE, limits.storage_images, "writable images"),
-            (DescriptorType::SAMPLER, limits.samplers, "samplers"),
+        use DescriptorType as Type;
+        for (types, limit, name) in [
+            (&[Type::STORAGE_BUFFER][..], limits.storage_buffers, "storage buffers"),
+            (&[Type::UNIFORM_BUFFER], limits.uniform_buffers, "uniform buffers"),
+            (&[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER], limits.sampled_images, "read-only images"),
+            (&[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER], limits.storage_images, "writable images"),
+            (&[Type::SAMPLER], limits.samplers, "samplers"),
         ] {
-            let count = plan.sets.iter().flatten().filter(|slot| slot.ty == ty).count();
+            let count = plan.sets.iter().flatten().filter(|slot| types.contains(&slot.ty)).count();
             if count > limit as usize {
                 return Err(Error::Unsupported(format!("room for {count} {name} in one kernel")));
             }
+        }
+        let resources = plan.sets.iter().flatten().filter(|slot| slot.ty != Type::SAMPLER).count();
+        if resources > limits.resources as usize {
+            return Err(Error::Unsupported(format!("room for {resources} buffers and images in one kernel")));
         }
         Ok(plan)
     }

@@ -164,6 +164,7 @@ fn supports(info: &DeviceInfo, capability: Capability) -> bool {
         Capability::StoragePushConstant16 => features.storage_16bit.push_constant,
         Capability::PhysicalStorageBufferAddresses => info.device_addresses,
         Capability::WorkgroupMemoryExplicitLayoutKHR => features.explicit_workgroup_layout,
+        Capability::GroupNonUniformClustered => info.subgroup_clusters,
         Capability::DotProduct => features.integer_dot_product,
         Capability::StorageImageWriteWithoutFormat => features.images,
         Capability::StorageImageReadWithoutFormat => info.read_write_images,

@@ -23,6 +23,7 @@ pub struct Buffer {
 pub(crate) struct Storage {
     pub raw: Owned<vk::Buffer>,
     memory: Memory,
+    size: u64,
     host_visible: bool,
     address: u64,
     usage: Usage,
@@ -31,6 +32,20 @@ pub(crate) struct Storage {
 impl Resource for Storage {
     fn usage(&self) -> &Usage {
         &self.usage
+    }
+}
+
+impl Storage {
+    fn host_pointer(&self) -> Option<NonNull<u8>> {
+        self.memory.allocation.mapped_ptr().filter(|_| self.host_visible).map(NonNull::cast)
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Some(start) = self.host_pointer() {
+            self.raw.context.pinned.lock().remove(&start.addr().get());
+        }
     }
 }
 
@@ -47,6 +62,27 @@ impl Device {
         Ok(buffer)
     }
 
+    /// A buffer in host memory, which the device copies to and from with no staging.
+    pub fn pinned_buffer(&self, size: u64) -> Result<Buffer> {
+        let buffer = self.allocating(|| Buffer::new(self.context(), size, true))?;
+        let entry = buffer.host_pointer().map(|start| (start.addr().get(), Arc::downgrade(&buffer.storage)));
+        self.context().pinned.lock().extend(entry);
+        Ok(buffer)
+    }
+
+    /// The [pinned buffer](Self::pinned_buffer) that holds `length` bytes of host memory, up to their
+    /// end, and their offset in it.
+    pub fn pinned_at(&self, address: usize, length: u64) -> Option<(Buffer, u64)> {
+        let (start, storage) = {
+            let pinned = self.context().pinned.lock();
+            let (&start, storage) = pinned.range(..=address).next_back()?;
+            (start, storage.upgrade()?)
+        };
+        let offset = (address - start) as u64;
+        let size = offset.checked_add(length).filter(|&end| end <= storage.size)?;
+        Some((Buffer { storage, offset: 0, size }, offset))
+    }
+
     /// The point after which the host may read the buffer in place, or with `write`, change it.
     pub fn host_access_ticket(&self, buffer: &Buffer, write: bool) -> Ticket {
         self.stream().host_ticket(&buffer.storage.usage, write)
@@ -54,8 +90,12 @@ impl Device {
 
     /// Runs `allocate`, and if memory is short, again once pending commands have let go of theirs.
     pub(super) fn allocating<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.poll()?;
         match allocate() {
-            Err(Error::OutOfDeviceMemory) => self.finish().and_then(|()| allocate()),
+            Err(Error::OutOfDeviceMemory) => {
+                self.stream().drain()?;
+                allocate()
+            }
             result => result,
         }
     }
@@ -90,7 +130,7 @@ impl Buffer {
                 if info.device_addresses { context.raw.get_buffer_device_address(&query) } else { 0 };
             (raw, memory, address)
         };
-        let storage = Arc::new(Storage { raw, memory, host_visible, address, usage: Usage::default() });
+        let storage = Arc::new(Storage { raw, memory, size, host_visible, address, usage: Usage::default() });
         Ok(Self { storage, offset: 0, size })
     }
 
@@ -121,9 +161,9 @@ impl Buffer {
     /// Where the host can use the buffer in place, on unified memory. Wait for
     /// [`Device::host_access_ticket`] first.
     pub fn host_pointer(&self) -> Option<NonNull<u8>> {
-        let start = self.storage.memory.allocation.mapped_ptr().filter(|_| self.storage.host_visible)?;
+        let start = self.storage.host_pointer()?;
         // SAFETY: a slice lies inside its allocation.
-        Some(unsafe { start.cast::<u8>().add(self.offset as usize) })
+        Some(unsafe { start.add(self.offset as usize) })
     }
 
     /// The bytes of a host-visible buffer, and none of any other.

@@ -163,7 +163,7 @@ impl Adapter {
         let swizzled = format.swizzle().is_some();
         let possible = self.info.features.images
             && (flat || format.order != ChannelOrder::Depth)
-            && !(swizzled && kind == ImageKind::Buffer);
+            && (!swizzled || (self.swizzles && kind != ImageKind::Buffer));
         let Some(raw) = format.vulkan().filter(|_| possible) else { return Access::default() };
 
         let per_format = self.info.vulkan_version >= (1, 3);

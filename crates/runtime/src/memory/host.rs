@@ -1,17 +1,24 @@
 //! Transfers between the host and the device.
 //!
 //! A buffer on unified memory is read and written in place. Anything else goes through staging
-//! memory a block at a time, so that the host's copying overlaps the device's.
+//! memory a piece at a time, so that the host's copying overlaps the device's.
 
 use super::copy::End;
 use super::region::pieces;
 use crate::stream::STAGING_BLOCK;
 use crate::{Buffer, Device, Image, ImageDescription, Layout, Place, Result, Ticket, copy_rectangle};
 use smallvec::SmallVec;
-use std::collections::VecDeque;
 
-/// How many blocks the device may be ahead of the host in a long read.
+/// The device takes about as long to start on a shorter piece as the host does to copy it.
+const SMALLEST_PIECE: u64 = 256 << 10;
+/// How many pieces the device may be ahead of the host in a long read.
 const READ_AHEAD: usize = 3;
+
+/// About eight pieces, so that little of the transfer is left without an overlap.
+fn staged_pieces(extent: [u64; 3]) -> impl Iterator<Item = ([u64; 3], [u64; 3])> {
+    let eighth = extent.iter().product::<u64>() / 8;
+    pieces(extent, eighth.clamp(SMALLEST_PIECE, STAGING_BLOCK).next_power_of_two())
+}
 
 /// A snapshot of a box, on its way to the host.
 pub struct Download {
@@ -63,7 +70,7 @@ impl Device {
                 return Ok(());
             }
         }
-        for (corner, piece) in pieces(extent, STAGING_BLOCK) {
+        for (corner, piece) in staged_pieces(extent) {
             let mut staged = self.stream().stage(piece.iter().product())?;
             // SAFETY: a fresh staging slice has no other user.
             copy_rectangle(
@@ -74,6 +81,9 @@ impl Device {
                 piece,
             );
             self.record_copy(End::Staged(&staged, piece), End::Tracked(target.moved(corner)), piece)?;
+            if staged.size() >= SMALLEST_PIECE / 2 {
+                self.stream().feed()?;
+            }
         }
         Ok(())
     }
@@ -90,12 +100,12 @@ impl Device {
             copy_rectangle(unsafe { buffer.bytes() }, from, data, layout, extent);
             return Ok(());
         }
-        let mut ahead = VecDeque::new();
-        for (corner, piece) in pieces(extent, STAGING_BLOCK) {
-            ahead.push_back(self.download_piece(source, corner, piece)?);
+        let mut ahead = SmallVec::<[Piece; READ_AHEAD + 1]>::new();
+        for (corner, piece) in staged_pieces(extent) {
+            ahead.push(self.download_piece(source, corner, piece)?);
             self.flush()?;
             if ahead.len() > READ_AHEAD {
-                ahead.pop_front().map_or(Ok(()), |piece| piece.deliver(self, data, layout))?;
+                ahead.remove(0).deliver(self, data, layout)?;
             }
         }
         ahead.iter().try_for_each(|piece| piece.deliver(self, data, layout))

@@ -8,6 +8,7 @@ mod image;
 mod region;
 
 pub use buffer::Buffer;
+pub(crate) use buffer::Storage;
 pub use format::{Access, ChannelOrder, ChannelType, ImageFormat};
 pub use host::Download;
 pub(crate) use image::Backing;

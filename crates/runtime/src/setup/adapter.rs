@@ -2,7 +2,7 @@
 
 use super::features::{Features, Properties, Support};
 use super::info::Report;
-use crate::{Device, DeviceInfo, Instance, Result};
+use crate::{Device, DeviceInfo, Error, Instance, Result};
 use ash::vk;
 
 /// A Vulkan 1.1 device with a compute queue.
@@ -15,11 +15,12 @@ pub struct Adapter {
     pub(crate) queue_family: u32,
     pub(crate) timestamp_bits: u32,
     pub(crate) pinned_subgroups: Option<u32>,
-    support: Support,
+    pub(crate) swizzles: bool,
 }
 
-impl Adapter {
-    pub(super) fn query(instance: &Instance, raw: vk::PhysicalDevice) -> Option<Self> {
+impl Report {
+    /// `None` for a device that cannot run kernels.
+    fn query(instance: &Instance, raw: vk::PhysicalDevice) -> Option<Self> {
         let vulkan = instance.raw();
         // SAFETY: `raw` comes from this instance.
         let (core_properties, families, memory, extensions) = unsafe {
@@ -40,15 +41,34 @@ impl Adapter {
         let mut properties = Properties::default();
         // SAFETY: the chain holds only structures that the device knows.
         unsafe { vulkan.get_physical_device_properties2(raw, &mut properties.link(&support)) };
-        let report = Report { support, core_features, features, core_properties, properties, memory };
+        let unified = [vk::PhysicalDeviceType::INTEGRATED_GPU, vk::PhysicalDeviceType::CPU];
+        let mut report = Self {
+            support,
+            core_features,
+            features,
+            core_properties,
+            properties,
+            memory,
+            unified_memory: unified.contains(&core_properties.device_type),
+            queue_family: family as u32,
+            timestamp_bits: families[family].timestamp_valid_bits,
+        };
+        instance.mask().apply(&mut report);
+        Some(report)
+    }
+}
+
+impl Adapter {
+    pub(super) fn query(instance: &Instance, raw: vk::PhysicalDevice) -> Option<Self> {
+        let report = Report::query(instance, raw)?;
         Some(Self {
             info: report.info(),
             instance: instance.clone(),
             raw,
-            queue_family: family as u32,
-            timestamp_bits: families[family].timestamp_valid_bits,
+            queue_family: report.queue_family,
+            timestamp_bits: report.timestamp_bits,
             pinned_subgroups: report.pinned_subgroups(),
-            support: report.support,
+            swizzles: report.swizzles(),
         })
     }
 
@@ -58,12 +78,13 @@ impl Adapter {
     }
 
     pub(super) fn create_device(&self) -> Result<ash::Device> {
-        let (core, mut features) = Features::query(self.instance.raw(), self.raw, &self.support);
-        let mut features = features.link(&self.support).features(core);
+        let Report { support, core_features, mut features, .. } =
+            Report::query(&self.instance, self.raw).ok_or(Error::DeviceLost)?;
+        let mut features = features.link(&support).features(core_features);
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(self.queue_family)
             .queue_priorities(&[1.0])];
-        let extensions = self.support.extensions_to_enable();
+        let extensions = support.extensions_to_enable();
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)

@@ -1,5 +1,6 @@
 //! The open Vulkan device with its memory allocator, which every object keeps alive.
 
+use crate::memory::Storage;
 use crate::{Adapter, DeviceInfo, Result};
 use ash::vk;
 use gpu_allocator::AllocationSizes;
@@ -7,7 +8,8 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use spiracl_reflection::{Addressing, Filter, SamplerMask};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
 
 pub(crate) struct Context {
     /// Declared before `raw`, so that its memory is freed while the device still exists.
@@ -15,6 +17,8 @@ pub(crate) struct Context {
     pub raw: RawDevice,
     pub push_descriptor: ash::khr::push_descriptor::Device,
     pub adapter: Adapter,
+    /// The buffers of [`Device::pinned_buffer`](crate::Device::pinned_buffer), by their host address.
+    pub pinned: Mutex<BTreeMap<usize, Weak<Storage>>>,
     samplers: Mutex<FxHashMap<(SamplerMask, bool), vk::Sampler>>,
 }
 
@@ -55,6 +59,7 @@ impl Context {
             raw,
             push_descriptor,
             adapter,
+            pinned: Mutex::default(),
             samplers: Mutex::default(),
         }))
     }
@@ -150,6 +155,7 @@ handles! {
     CommandPool => destroy_command_pool,
     DescriptorPool => destroy_descriptor_pool,
     DescriptorSetLayout => destroy_descriptor_set_layout,
+    Event => destroy_event,
     Fence => destroy_fence,
     Image => destroy_image,
     ImageView => destroy_image_view,

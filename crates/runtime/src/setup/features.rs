@@ -16,12 +16,11 @@ pub const FLOAT_CONTROLS: Source = (khr::shader_float_controls::NAME, V1_2);
 pub const SPIRV_1_4: Source = (khr::spirv_1_4::NAME, V1_2);
 pub const NON_SEMANTIC_INFO: Source = (khr::shader_non_semantic_info::NAME, V1_3);
 pub const PUSH_DESCRIPTOR: Source = (khr::push_descriptor::NAME, NEVER);
-const PORTABILITY_SUBSET: Source = (khr::portability_subset::NAME, NEVER);
+pub const PORTABILITY_SUBSET: Source = (khr::portability_subset::NAME, NEVER);
 const SUBGROUP_SIZE_CONTROL: Source = (ext::subgroup_size_control::NAME, V1_3);
 const MAINTENANCE_4: Source = (khr::maintenance4::NAME, V1_3);
 
 /// A device's version and extensions.
-#[derive(Clone)]
 pub struct Support {
     pub version: u32,
     pub extensions: Vec<vk::ExtensionProperties>,
@@ -35,7 +34,7 @@ impl Support {
 
     /// The extensions to enable so that all of [`Features`] may be.
     pub fn extensions_to_enable(&self) -> Vec<*const c_char> {
-        let featureless = [FLOAT_CONTROLS, SPIRV_1_4, NON_SEMANTIC_INFO, PUSH_DESCRIPTOR, PORTABILITY_SUBSET];
+        let featureless = [FLOAT_CONTROLS, SPIRV_1_4, NON_SEMANTIC_INFO, PUSH_DESCRIPTOR];
         let wanted = Features::SOURCES.iter().chain(&featureless);
         wanted
             .filter(|source| self.version < source.1 && self.has(**source))
@@ -92,6 +91,7 @@ chain!(Features of PhysicalDeviceFeatures2, with sources {
     subgroup_rotate: PhysicalDeviceShaderSubgroupRotateFeaturesKHR = (khr::shader_subgroup_rotate::NAME, NEVER),
     workgroup_layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR =
         (khr::workgroup_memory_explicit_layout::NAME, NEVER),
+    portability: PhysicalDevicePortabilitySubsetFeaturesKHR = PORTABILITY_SUBSET,
 });
 
 chain!(Properties of PhysicalDeviceProperties2 {

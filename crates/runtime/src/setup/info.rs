@@ -36,6 +36,8 @@ pub struct DeviceInfo {
     /// Whether modules may keep their reflection.
     pub non_semantic_info: bool,
     pub read_write_images: bool,
+    /// Whether subgroups can reduce within clusters.
+    pub subgroup_clusters: bool,
     /// What a module may use. The float controls are those that it can ask for, and `fused_fma`
     /// holds only what is known of the driver, as Vulkan does not tell.
     pub features: DeviceFeatures,
@@ -63,9 +65,12 @@ pub struct Limits {
     /// The size of a set that can be pushed rather than allocated; 0 if none can.
     pub push_descriptors: u32,
     pub storage_buffers: u32,
+    pub uniform_buffers: u32,
     pub sampled_images: u32,
     pub storage_images: u32,
     pub samplers: u32,
+    /// Buffers and images together.
+    pub resources: u32,
     pub image_1d_size: u32,
     pub image_2d_size: u32,
     pub image_3d_size: u32,
@@ -83,6 +88,9 @@ pub(super) struct Report {
     pub core_properties: vk::PhysicalDeviceProperties,
     pub properties: Properties,
     pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub unified_memory: bool,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
 }
 
 fn all(flags: &[vk::Bool32]) -> bool {
@@ -130,12 +138,14 @@ impl Report {
                 _ => 6,
             },
             compute_units: self.compute_units(kind),
-            unified_memory: matches!(kind, DeviceKind::IntegratedGpu | DeviceKind::Cpu),
+            unified_memory: self.unified_memory,
             device_addresses: version >= vk::API_VERSION_1_2
                 && all(&[self.features.addresses.buffer_device_address, self.core_features.shader_int64]),
             non_semantic_info: self.support.has(features::NON_SEMANTIC_INFO),
             read_write_images: self
                 .storage_images(self.core_features.shader_storage_image_read_without_format),
+            subgroup_clusters: (self.properties.subgroups.supported_operations)
+                .contains(vk::SubgroupFeatureFlags::CLUSTERED),
             features: self.module_features(),
             independent_denormals: self.properties.floats.denorm_behavior_independence
                 != vk::ShaderFloatControlsIndependence::NONE,
@@ -285,6 +295,8 @@ impl Report {
             descriptor_sets: limits.max_bound_descriptor_sets,
             push_descriptors: self.properties.push_descriptors.max_push_descriptors,
             storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
+            uniform_buffers: limits.max_per_stage_descriptor_uniform_buffers,
+            resources: limits.max_per_stage_resources,
             sampled_images: limits.max_per_stage_descriptor_sampled_images,
             storage_images: limits.max_per_stage_descriptor_storage_images,
             samplers: limits.max_per_stage_descriptor_samplers,
@@ -295,6 +307,12 @@ impl Report {
             texel_buffer_size: limits.max_texel_buffer_elements,
             timestamp_period: limits.timestamp_period,
         }
+    }
+
+    /// Whether an image's view can rearrange its channels. Only a layered driver may be unable to.
+    pub fn swizzles(&self) -> bool {
+        !self.support.has(features::PORTABILITY_SUBSET)
+            || all(&[self.features.portability.image_view_format_swizzle])
     }
 
     /// The most subgroups in a work-group whose subgroup size is pinned, if it can be pinned.

@@ -1,5 +1,6 @@
 //! The Vulkan loader, opened at run time, and the validation layer's messages.
 
+use super::mask::Mask;
 use crate::{Adapter, Error, Result};
 use ash::vk;
 use parking_lot::Mutex;
@@ -18,6 +19,7 @@ pub struct Instance(Arc<Shared>);
 struct Shared {
     raw: ash::Instance,
     version: u32,
+    mask: Mask,
     messenger: Option<(ash::ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed because the layer's callback keeps its address.
     messages: Box<Mutex<String>>,
@@ -31,8 +33,10 @@ impl Instance {
     }
 
     /// With `validate`, the Khronos validation layer checks every call and all synchronization, and
-    /// whatever it says makes the next wait, or the making of a module or pipeline, fail.
+    /// whatever it says makes the next wait, or the making of a module or pipeline, fail. Devices lack
+    /// the features that the variable `SPIRACL_WITHOUT` lists.
     pub fn new(validate: bool) -> Result<Self> {
+        let mask = Mask::from_environment()?;
         // SAFETY: this loads the system's Vulkan loader, which `Shared` keeps open while it is in use.
         let loader = unsafe { ash::Entry::load() }
             .map_err(|error| Error::NoDevice(format!("the Vulkan loader cannot be opened ({error})")))?;
@@ -40,7 +44,7 @@ impl Instance {
         let (version, extensions) = unsafe {
             (loader.try_enumerate_instance_version()?, loader.enumerate_instance_extension_properties(None)?)
         };
-        let Some(version) = version.map(|version| version.min(NEWEST_VERSION)) else {
+        let Some(version) = version.map(|version| version.min(NEWEST_VERSION).min(mask.version)) else {
             return Err(Error::NoDevice("the Vulkan loader is older than version 1.1".into()));
         };
 
@@ -67,7 +71,8 @@ impl Instance {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(Error::NoValidationLayer),
             Err(error) => return Err(Error::NoDevice(format!("no Vulkan driver answers ({error:?})"))),
         };
-        let mut shared = Shared { raw, version, messenger: None, messages: Box::default(), _loader: loader };
+        let mut shared =
+            Shared { raw, version, mask, messenger: None, messages: Box::default(), _loader: loader };
         if validate {
             shared.listen()?;
         }
@@ -101,6 +106,10 @@ impl Instance {
 
     pub(crate) fn raw(&self) -> &ash::Instance {
         &self.0.raw
+    }
+
+    pub(super) fn mask(&self) -> &Mask {
+        &self.0.mask
     }
 
     pub(crate) fn version(&self) -> u32 {

@@ -5,6 +5,7 @@ mod context;
 mod features;
 mod info;
 mod instance;
+mod mask;
 
 pub use adapter::Adapter;
 pub(crate) use context::{Context, Owned};

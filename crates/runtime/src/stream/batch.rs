@@ -1,48 +1,21 @@
 //! One command buffer, with everything that lives until it has run.
 
 use super::clock::{Clock, Timestamp, host_time};
-use super::{Resource, Ticket};
+use super::{Fence, Resource, Ticket};
+use crate::Result;
 use crate::printf::PendingOutput;
 use crate::setup::{Context, Owned};
-use crate::{DeviceKind, Result};
 use ash::vk;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 /// How many timestamps one batch can take.
 pub const TIMESTAMPS: usize = 256;
 /// The sets in one of a batch's descriptor pools.
 const SETS_PER_POOL: u32 = 128;
 
-/// Waking a thread takes longer than a short kernel does, so a wait first watches its fence for this long.
-const WATCH: Duration = Duration::from_micros(100);
-
 const STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::from_raw(
     vk::PipelineStageFlags::COMPUTE_SHADER.as_raw() | vk::PipelineStageFlags::TRANSFER.as_raw(),
 );
-
-pub(crate) struct Fence(Owned<vk::Fence>);
-
-impl Fence {
-    pub fn wait(&self) -> Result<()> {
-        // A CPU device needs the processor for itself.
-        if self.0.context.info().kind != DeviceKind::Cpu {
-            let start = Instant::now();
-            while start.elapsed() < WATCH {
-                if self.is_signaled()? {
-                    return Ok(());
-                }
-            }
-        }
-        // SAFETY: the fence was submitted, and is not reset while it is shared.
-        Ok(unsafe { self.0.context.raw.wait_for_fences(&[*self.0], true, u64::MAX) }?)
-    }
-
-    pub fn is_signaled(&self) -> Result<bool> {
-        // SAFETY: the fence is alive.
-        Ok(unsafe { self.0.context.raw.get_fence_status(*self.0) }?)
-    }
-}
 
 pub(super) struct Batch {
     pub serial: u64,
@@ -87,18 +60,18 @@ impl Batch {
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(context.adapter.queue_family);
         // SAFETY: each structure is complete, and the pool outlives its one command buffer.
-        let (pool, commands, fence) = unsafe {
+        let (pool, commands) = unsafe {
             let pool = context.own(context.raw.create_command_pool(&pool, None)?);
             let buffers =
                 vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
             let commands = context.raw.allocate_command_buffers(&buffers)?[0];
-            (pool, commands, context.own(context.raw.create_fence(&Default::default(), None)?))
+            (pool, commands)
         };
         Ok(Self {
             serial,
             recording: false,
             commands,
-            fence: Arc::new(Fence(fence)),
+            fence: Arc::new(Fence::new(context)?),
             resources: Vec::new(),
             outputs: Vec::new(),
             timestamps: Vec::new(),
@@ -120,10 +93,9 @@ impl Batch {
     }
 
     pub fn renew(mut self, serial: u64) -> Result<Self> {
-        self.fence.wait()?;
-        // SAFETY: the batch has run, and nobody else has its fence.
+        Arc::get_mut(&mut self.fence).expect("the batch is reusable").reset()?;
+        // SAFETY: the driver has let go of the batch.
         unsafe {
-            self.device().reset_fences(&[*self.fence.0])?;
             self.device().reset_command_pool(*self.pool, Default::default())?;
             for pool in &self.descriptor_pools[..self.used_pools] {
                 self.device().reset_descriptor_pool(**pool, Default::default())?;
@@ -228,17 +200,20 @@ impl Batch {
         let commands = [self.commands];
         // SAFETY: the stream's lock guards the queue, and the batch holds all that its commands use.
         unsafe {
+            if let Some(event) = &self.fence.event {
+                self.device().cmd_set_event(self.commands, **event, STAGES);
+            }
             self.device().end_command_buffer(self.commands)?;
             self.device().queue_submit(
                 queue,
                 &[vk::SubmitInfo::default().command_buffers(&commands)],
-                *self.fence.0,
+                *self.fence.raw,
             )?;
         }
         Ok(())
     }
 
-    /// Hands out the results of a batch that has run, and lets go of its resources.
+    /// Hands out the results of a batch that has run, unless that has been done.
     pub fn deliver(&mut self, clock: &mut Clock, print: &mut dyn FnMut(&[u8])) -> Result<()> {
         if !self.timestamps.is_empty() {
             let mut ticks = [0u64; TIMESTAMPS];
@@ -252,7 +227,6 @@ impl Batch {
             self.timestamps.clear();
         }
         self.outputs.drain(..).for_each(|output| print(&output.text()));
-        self.resources.clear();
         Ok(())
     }
 }

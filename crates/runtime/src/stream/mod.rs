@@ -4,13 +4,15 @@
 //! that read it and the last that wrote it, and the stream remembers the last command that a barrier
 //! covers: a command needs a barrier when it conflicts with a later one than that. A batch holds
 //! what its commands use until its fence is seen, and is then reused, so a steady stream of commands
-//! allocates nothing. An idle device is fed after a few commands, and a busy one in ever larger batches.
+//! allocates nothing. An idle device is fed after a few commands or a long one, and a busy one in ever
+//! larger batches.
 
 mod batch;
 mod clock;
+mod fence;
 mod staging;
 
-pub(crate) use batch::{Fence, descriptor_pool};
+pub(crate) use batch::descriptor_pool;
 pub use clock::{Timestamp, host_time};
 pub(crate) use staging::STAGING_BLOCK;
 
@@ -19,6 +21,7 @@ use crate::setup::Context;
 use crate::{Error, Result};
 use ash::vk;
 use batch::Batch;
+use fence::Fence;
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
@@ -186,16 +189,33 @@ impl Stream {
         if !self.open.recording {
             return Ok(());
         }
-        let serial = self.open.serial + 1;
-        let next = match self.spare.iter().rposition(Batch::is_reusable) {
-            Some(index) => self.spare.swap_remove(index).renew(serial)?,
-            None => Batch::new(&self.context, serial)?,
-        };
+        // The device starts first, and the next batch is made ready while it works.
         let submitted = self.open.submit(self.queue);
         self.note(submitted)?;
+        let serial = self.open.serial + 1;
+        let next = match self.spare.iter().rposition(Batch::is_reusable) {
+            Some(index) => self.spare.swap_remove(index).renew(serial),
+            None => Batch::new(&self.context, serial),
+        };
+        let next = self.note(next)?;
         self.in_flight.push_back(std::mem::replace(&mut self.open, next));
         self.first_command = self.command;
         if self.in_flight.len() > MAX_IN_FLIGHT { self.wait_for_oldest() } else { self.retire() }
+    }
+
+    /// Flushes after a long command, unless the device has work in hand and more behind that.
+    pub fn feed(&mut self) -> Result<()> {
+        self.retire()?;
+        if self.in_flight.len() < 2 { self.flush() } else { Ok(()) }
+    }
+
+    /// Blocks until no batch holds anything.
+    pub fn drain(&mut self) -> Result<()> {
+        self.flush()?;
+        while !self.in_flight.is_empty() {
+            self.wait_for_oldest()?;
+        }
+        Ok(())
     }
 
     /// The fence that signals `ticket`, unless it has been reached.
@@ -217,23 +237,30 @@ impl Stream {
         self.retire()
     }
 
-    /// Lets go of the batches that have run, after delivering their times and output.
+    /// Delivers the times and output of the batches that have run, and lets go of them when it may.
     pub fn retire(&mut self) -> Result<()> {
         self.healthy()?;
+        let retired = self.retire_batches();
+        self.note(retired)
+    }
+
+    fn retire_batches(&mut self) -> Result<()> {
         // A fence covers all that was submitted before it, though earlier fences may be seen later.
-        let mut finished = 0;
-        for index in (0..self.in_flight.len()).rev() {
-            if self.note(self.in_flight[index].fence.is_signaled())? {
-                finished = index + 1;
-                break;
-            }
+        let mut finished = self.in_flight.len();
+        while finished != 0 && !self.in_flight[finished - 1].fence.has_run()? {
+            finished -= 1;
         }
-        for _ in 0..finished {
-            let Some(mut batch) = self.in_flight.pop_front() else { break };
-            let delivered = batch.deliver(&mut self.clock, &mut self.printf_sink);
-            self.note(delivered)?;
-            self.completed.store(batch.serial, Ordering::Release);
+        for batch in self.in_flight.range_mut(..finished) {
+            batch.deliver(&mut self.clock, &mut self.printf_sink)?;
+            self.completed.fetch_max(batch.serial, Ordering::Release);
+        }
+        while finished != 0
+            && !self.in_flight[0].fence.lingers()?
+            && let Some(mut batch) = self.in_flight.pop_front()
+        {
+            batch.resources.clear();
             self.spare.push(batch);
+            finished -= 1;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Compiler options that suit one device.
 
 use super::{Error, Executable};
-use crate::options::{Arch, Features, FloatWidths, Math, Profile, SpirvVersion, Standard};
+use crate::options::{Arch, Extension, Features, FloatWidths, Math, Profile, SpirvVersion, Standard};
 use crate::runtime::{Device, DeviceInfo, DeviceKind};
 use crate::{Includes, MemoryIncludes, Options, Program, Source};
 
@@ -26,6 +26,12 @@ pub fn device_options(info: &DeviceInfo, profile: Option<Profile>) -> Options {
 
     // Khronos's tests let a GPU's samplers round in their own way, but not a CPU's.
     options.workarounds.wrap_integer_reads = info.kind == DeviceKind::Cpu;
+
+    let lacking = [
+        (Extension::ReadWriteImages, info.read_write_images),
+        (Extension::KhrSubgroupClusteredReduce, info.subgroup_clusters),
+    ];
+    options.language.unannounced = lacking.iter().filter(|entry| !entry.1).map(|entry| entry.0).collect();
 
     let interface = &mut options.interface;
     interface.profile =
