@@ -30,13 +30,11 @@ enum Task {
     Target(targets::Target),
     /// Run real applications on the OpenCL driver and check their results
     Apps(apps::Apps),
-    /// Time the corpus beside clspv and clang
+    /// Time compiling, kernels and the driver beside the peers
     Bench(bench::Bench),
-    /// Time OpenCL drivers side by side: source to first result, and launches
-    BenchDrivers(driver::Bench),
-    /// One measurement of `bench-drivers`, which needs a process of its own
-    #[command(hide = true, subcommand)]
-    MeasureDriver(driver::Measure),
+    /// One measurement of `bench`, which needs a process of its own
+    #[command(hide = true)]
+    BenchWorker(bench::Worker),
     /// Measure the error of the math builtins
     #[command(disable_help_flag = true)]
     Accuracy {
@@ -64,8 +62,7 @@ fn main() -> ExitCode {
         Task::Target(target) => target.run(),
         Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),
-        Task::BenchDrivers(bench) => bench.run(),
-        Task::MeasureDriver(measure) => measure.run(),
+        Task::BenchWorker(worker) => worker.run(),
         Task::Accuracy { arguments } => launch_accuracy("accuracy", &arguments),
         Task::Coefficients { arguments } => launch_accuracy("coefficients", &arguments),
         Task::InstallDriver(install) => install.run(),
@@ -81,9 +78,7 @@ fn main() -> ExitCode {
 /// These tasks live in a crate of their own, so that the others build quickly.
 fn launch_accuracy(task: &str, arguments: &[String]) -> Result<()> {
     let mut command = shell::cargo();
-    // Someone who has chosen a device wants that one measured.
-    let chosen = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPIRACL_DEVICE"].map(std::env::var_os);
-    if task == "accuracy" && chosen.iter().all(Option::is_none) {
+    if task == "accuracy" && !Judges::device_is_chosen() {
         Judges::fetch()?.equip(&mut command)?;
     }
     command.args(["run", "--quiet", "--profile", "checked", "--package", "spiracl-accuracy", "--", task]);

@@ -1,174 +1,127 @@
-//! `cargo xtask bench`: compile time and memory on the corpus, beside clspv and clang.
-//!
-//! The compilers take turns on each program, spiracl and clspv with the same flags, and each keeps its best run.
-//! Whole processes and calls of the C API are timed apart.
+//! `cargo xtask bench`: every measurement of speed, beside the peers. `docs/performance.md` gives the method.
 
-mod table;
+mod compile;
+mod device;
+mod report;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+pub use device::Worker;
+use device::{Contender, Field};
 
-use crate::corpus::{FlagSet, Program, Selection};
-use crate::fetch::peers::{self, Clspv};
-use crate::jobs::Progress;
-use crate::shell::{self, Run};
+use crate::corpus::Selection;
+use crate::shell;
 
-/// Seconds for one measurement.
-const TIME_LIMIT: u32 = 60;
-
-/// Columns that take long to fill.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
+    /// Compile time and memory on the corpus
+    Compile,
+    /// The time that kernels run
+    Kernels,
+    /// Source to first result, with every cache off
+    FirstResult,
+    Launches,
+    Transfers,
+    /// Resident memory over 100,000 launches and 1,000 builds; only on request
+    Growth,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Peer {
     Clspv,
     Clang,
-    /// Calls of the C API
-    InProcess,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Set {
+    Tuning,
+    HeldAside,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Clock {
+    Wall,
+    /// The process's CPU time, with lavapipe on one thread: for a busy machine
+    Cpu,
 }
 
 #[derive(Args)]
 pub struct Bench {
+    // The filters also choose kernels, by name or class.
     #[command(flatten)]
     selection: Selection,
-    /// Runs of each compiler on each program
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Take only the inputs of this set
+    #[arg(long)]
+    set: Option<Set>,
+    /// Leave these peers out
+    #[arg(long, value_delimiter = ',')]
+    skip: Vec<Peer>,
+    /// Another OpenCL driver to run beside ours. NVIDIA's is found without this
+    #[arg(long, value_name = "NAME=LIBRARY", value_parser = Contender::parse)]
+    peer: Vec<Contender>,
+    #[arg(long, default_value = "wall")]
+    clock: Clock,
+    /// Turns of each contender at each measurement; a kernel gets three times as many
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Leave these out
-    #[arg(long, value_delimiter = ',')]
-    skip: Vec<Part>,
+    /// Launch kernels at the sizes for a GPU, whatever the device
+    #[arg(long)]
+    gpu_sizes: bool,
     /// Time this executable and build none
     #[arg(long, value_name = "PATH")]
     compiler: Option<PathBuf>,
     /// Time this libspiracl_c.so and build none
     #[arg(long, value_name = "PATH")]
     library: Option<PathBuf>,
-}
-
-/// The cost of one compilation.
-#[derive(Clone, Copy)]
-struct Cost {
-    milliseconds: f64,
-    mebibytes: f64,
-}
-
-/// One program's costs. A compiler that fails on it has none.
-struct Sample<'a> {
-    program: &'a Program,
-    spiracl: Option<Cost>,
-    clspv: Option<Cost>,
-    clang: Option<Cost>,
-    spiracl_call: Option<Cost>,
-    clspv_call: Option<Cost>,
-}
-
-struct Tools {
-    stopwatch: PathBuf,
-    spiracl: PathBuf,
-    library: Option<PathBuf>,
-    clspv: Option<Clspv>,
-    clang: Option<PathBuf>,
+    /// Time this libspiracl_opencl.so and build none
+    #[arg(long, value_name = "PATH")]
+    driver: Option<PathBuf>,
 }
 
 impl Bench {
     pub fn run(&self) -> Result<()> {
-        let programs = self.selection.programs()?;
-        let tools = self.tools()?;
-        let progress = Progress::new("bench", programs.len());
-        let samples =
-            programs.iter().map(|program| self.measure(&tools, program).inspect(|_| progress.step()));
-        let samples = samples.collect::<Result<Vec<_>>>()?;
-        let details = shell::target("bench").join("programs.tsv");
-        fs::write(&details, table::details(&samples))?;
-        print!("{}", table::summary(&samples));
-        eprintln!("Each program's figures are in {}", details.display());
+        fs::create_dir_all(shell::target("bench"))?;
+        let runs = |part| self.only.contains(&part) || self.only.is_empty() && part != Part::Growth;
+        if runs(Part::Compile) {
+            compile::run(self)?;
+        }
+        if self.only == [Part::Compile] {
+            return Ok(());
+        }
+        let field = Field::gather(self)?;
+        if runs(Part::Growth) {
+            field.show_growth()?;
+        }
+        let mut faults = Vec::new();
+        for part in [Part::Kernels, Part::FirstResult, Part::Launches, Part::Transfers] {
+            let table = match part {
+                _ if !runs(part) => continue,
+                Part::Kernels => field.kernels()?,
+                Part::FirstResult => field.first_result()?,
+                Part::Launches => field.launches()?,
+                _ => field.transfers()?,
+            };
+            println!("### {}\n\n{}", table.title, table.details());
+            if table.has_means() {
+                println!("{}", table.means());
+            }
+            faults.extend(table.faults);
+        }
+        ensure!(faults.is_empty(), "outputs disagree:\n{}", faults.join("\n"));
         Ok(())
     }
 
-    fn tools(&self) -> Result<Tools> {
-        let wants = |part| !self.skip.contains(&part);
-        let stopwatch = shell::target("bench").join("stopwatch");
-        fs::create_dir_all(shell::target("bench"))?;
-        let source = shell::root().join("xtask/src/bench/stopwatch.c");
-        Command::new("cc").args(["-O2", "-o"]).arg(&stopwatch).arg(source).arg("-ldl").run()?;
-        let build_library = || {
-            if let Some(library) = &self.library {
-                return Ok(std::path::absolute(library)?);
-            }
-            shell::cargo().args(["build", "--release", "--package", "spiracl-capi"]).run()?;
-            anyhow::Ok(shell::target("release").join("libspiracl_c.so"))
-        };
-        Ok(Tools {
-            stopwatch,
-            spiracl: shell::spiracl(self.compiler.as_deref(), "release")?,
-            library: wants(Part::InProcess).then(build_library).transpose()?,
-            clspv: wants(Part::Clspv).then(Clspv::fetch).transpose()?,
-            clang: wants(Part::Clang).then(peers::clang).transpose()?,
-        })
+    fn wants(&self, peer: Peer) -> bool {
+        !self.skip.contains(&peer)
     }
 
-    fn measure<'a>(&self, tools: &Tools, program: &'a Program) -> Result<Sample<'a>> {
-        let stopwatch = |mode: &str, subject: &Path| {
-            let mut command = shell::limited(&tools.stopwatch, TIME_LIMIT);
-            command.arg(mode).arg(subject).current_dir(&program.root);
-            command
-        };
-        let process = |compiler: &Path, words: &[String]| {
-            let mut command = stopwatch("process", compiler);
-            command.args(words).arg("-o").arg(output());
-            command
-        };
-        let words = program.words(FlagSet::Fair)?;
-        let mut clang_words = ["--target=spirv64", "-O2", "-c", "-w", "-x", "cl"].map(String::from).to_vec();
-        clang_words.extend(program.words(FlagSet::Plain)?);
-        let [spiracl, clspv, clang] = self.best_in_turn([
-            Some(process(&tools.spiracl, &words)),
-            tools.clspv.as_ref().map(|clspv| process(&clspv.command, &words)),
-            tools.clang.as_ref().map(|clang| process(clang, &clang_words)),
-        ]);
-
-        // A source given as a string has no folder of its own to find headers in.
-        let folder = format!("-I{}", Path::new(&words[0]).parent().unwrap_or(Path::new(".")).display());
-        let flags = shlex::try_join(words[1..].iter().chain([&folder]).map(String::as_str))?;
-        let call = |library: &Path| {
-            read_cost(stopwatch("library", library).args([&self.runs.to_string(), &words[0], &flags]))
-        };
-        let peer = tools.clspv.as_ref().filter(|_| clspv.is_some() && tools.library.is_some());
-        let spiracl_call = tools.library.as_deref().and_then(call);
-        let clspv_call = peer.and_then(|clspv| call(&clspv.library));
-        Ok(Sample { program, spiracl, clspv, clang, spiracl_call, clspv_call })
+    fn takes(&self, name: &str, held_aside: bool) -> bool {
+        self.selection.matches(name) && self.set.is_none_or(|set| held_aside == (set == Set::HeldAside))
     }
-
-    fn best_in_turn<const N: usize>(&self, mut commands: [Option<Command>; N]) -> [Option<Cost>; N] {
-        let mut best = [None::<Cost>; N];
-        for _ in 0..self.runs {
-            for (command, best) in commands.iter_mut().zip(&mut best) {
-                // Replacing a file makes the next compiler wait for the last one's write to reach the disk.
-                fs::remove_file(output()).ok();
-                match command.as_mut().and_then(read_cost) {
-                    Some(cost) if best.is_none_or(|best| cost.milliseconds < best.milliseconds) => {
-                        *best = Some(cost)
-                    }
-                    Some(_) => {}
-                    None => (*command, *best) = (None, None),
-                }
-            }
-        }
-        best
-    }
-}
-
-fn output() -> PathBuf {
-    shell::target("bench").join("out.spv")
-}
-
-fn read_cost(stopwatch: &mut Command) -> Option<Cost> {
-    let output = stopwatch.read().ok()?;
-    let (nanoseconds, kibibytes) = output.lines().last()?.split_once(' ')?;
-    Some(Cost {
-        milliseconds: nanoseconds.parse::<f64>().ok()? / 1e6,
-        mebibytes: kibibytes.parse::<f64>().ok()? / 1024.0,
-    })
 }

@@ -64,13 +64,17 @@ pub struct Program {
 }
 
 impl Selection {
+    pub fn matches(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+    }
+
     /// The chosen programs, with their packages fetched.
     pub fn programs(&self) -> Result<Vec<Program>> {
         let mut programs = Vec::new();
         for manifest in Manifest::all()? {
             for row in &manifest.rows {
                 let name = format!("{}/{}", manifest.name, row.path);
-                if self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter)) {
+                if self.matches(&name) {
                     let (package, root) = (manifest.name.clone(), packages::corpus(&manifest)?);
                     programs.push(Program {
                         package,

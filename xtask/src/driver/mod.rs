@@ -1,13 +1,11 @@
-//! The OpenCL driver: installing it, and testing and timing it through the system's loader.
+//! The OpenCL driver: installing it, and testing it through the system's loader.
 
-mod bench;
 mod install;
 mod test;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-pub use bench::{Bench, Measure};
 pub use install::{Install, Location};
 pub use test::test;
 

@@ -12,6 +12,7 @@ use crate::shell::{self, Run};
 
 const PACKAGES: [&str; 3] = ["spirv-tools", "mesa-lavapipe>=26", "vulkan-validation-layers"];
 
+#[derive(Clone)]
 pub struct Judges {
     pub prefix: PathBuf,
     /// The folder of a manifest for the validation layer.
@@ -29,6 +30,14 @@ impl Judges {
             debian::install("libvulkan1")?;
         }
         Ok(Self { layers: write_layer_manifest(&prefix)?, prefix })
+    }
+
+    /// Whether the environment names a Vulkan device. Measurements then leave lavapipe out.
+    pub fn device_is_chosen() -> bool {
+        ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPIRACL_DEVICE"]
+            .map(std::env::var_os)
+            .iter()
+            .any(Option::is_some)
     }
 
     pub fn spirv_val(&self) -> PathBuf {
