@@ -3,6 +3,7 @@
 mod apps;
 mod bench;
 mod corpus;
+mod differential;
 mod driver;
 mod fetch;
 mod jobs;
@@ -26,6 +27,8 @@ enum Task {
     Test(test::Test),
     /// Compile the corpus of real programs and validate the modules
     Corpus(corpus::Corpus),
+    /// Compare the results of random programs with PoCL's
+    Differential(differential::Differential),
     /// Judge and time a target other than Vulkan
     Target(targets::Target),
     /// Run real applications on the OpenCL driver and check their results
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test(test) => test.run(),
         Task::Corpus(corpus) => corpus.run(),
+        Task::Differential(differential) => differential.run(),
         Task::Target(target) => target.run(),
         Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),

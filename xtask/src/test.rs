@@ -59,6 +59,8 @@ enum Suite {
     Corpus,
     /// A sample for each judge of the other targets
     Targets,
+    /// A few random programs, against PoCL
+    Differential,
 }
 
 #[derive(Args)]
@@ -134,6 +136,7 @@ impl Test {
             Suite::Driver => crate::driver::test(judges),
             Suite::Corpus => Corpus::default().run_with(compiler),
             Suite::Targets => targets::sample(compiler),
+            Suite::Differential => crate::differential::sample(compiler),
         }
     }
 }

@@ -142,6 +142,7 @@ impl Translated {
             let parameter = description.arguments.get(index).context("the kernel has too few arguments")?;
             let object = match kind {
                 Kind::Buffer(_) => Arg::Buffer(device.buffer_from(&whole_words(contents))?),
+                Kind::Within { .. } => return Ok(Outcome::Unsupported("buffers that overlap".into())),
                 Kind::Image(_, image) => Arg::Image(device.image_from(*image, &contents)?),
                 Kind::Sampler(mask) => sampler(*mask),
                 Kind::Null(size) if parameter.local_size.is_some_and(|room| *size > room as usize) => {

@@ -21,6 +21,9 @@ struct Arguments {
     /// An OpenCL loader, or for `directx` a program that turns DXIL into SPIR-V
     #[arg(long, value_name = "PATH")]
     with: PathBuf,
+    /// Have the OpenCL runtime compile the source itself, with these options
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    own_compiler: Option<String>,
     /// Print only the tests that do not pass, and the totals
     #[arg(long)]
     quiet: bool,
@@ -41,7 +44,9 @@ trait Runner {
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let runner: Box<dyn Runner> = match arguments.target {
-        Target::OpenCl | Target::Spir => Box::new(opencl::Runtime::open(&arguments.with)?),
+        Target::OpenCl | Target::Spir => {
+            Box::new(opencl::Runtime::open(&arguments.with, arguments.own_compiler.as_deref())?)
+        }
         Target::DirectX => Box::new(directx::Translated::open(&arguments.with)?),
         target => bail!("nothing here runs the {target} target"),
     };

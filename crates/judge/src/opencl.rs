@@ -5,7 +5,7 @@
 // This module is the boundary with OpenCL.
 #![allow(unsafe_code)]
 
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::Path;
 use std::ptr::{null, null_mut};
 
@@ -56,6 +56,8 @@ pub struct Runtime {
     context: Handle,
     queue: Handle,
     extensions: String,
+    /// The options of the runtime's own compiler, if that is to build the source.
+    own_compiler: Option<CString>,
 }
 
 /// Room for a list of extensions or a build log.
@@ -68,7 +70,7 @@ fn text(buffer: &[u8]) -> String {
 }
 
 impl Runtime {
-    pub fn open(loader: &Path) -> Result<Self> {
+    pub fn open(loader: &Path, own_compiler: Option<&str>) -> Result<Self> {
         // SAFETY: the caller names an OpenCL loader, whose initialisers are sound.
         let library = Box::leak(Box::new(unsafe { Library::new(loader) }?));
         let mut runtime = Self {
@@ -77,6 +79,7 @@ impl Runtime {
             context: null_mut(),
             queue: null_mut(),
             extensions: String::new(),
+            own_compiler: own_compiler.map(CString::new).transpose()?,
         };
         let (mut platform, mut extensions) = (null_mut(), text_buffer());
         command!(runtime, clGetPlatformIDs(1 => u32, &mut platform => *mut Handle, null_mut() => *mut u32));
@@ -92,6 +95,12 @@ impl Runtime {
     }
 
     fn build(&self, source: &Source, options: &Options) -> Result<Handle> {
+        if let Some(flags) = &self.own_compiler {
+            let text = CString::new(&*source.text)?;
+            let program = create!(self, clCreateProgramWithSource(self.context => Handle, 1 => u32,
+                &text.as_ptr() => *const *const c_char, null() => *const usize));
+            return self.finish(program, flags);
+        }
         let is_spir = options.target == Target::Spir;
         let format = if is_spir { Format::LlvmBitcode } else { Format::Spirv };
         let code = Compiler::new(options.clone()).emit(vec![source.clone()], format)?.bytes;
@@ -109,6 +118,10 @@ impl Runtime {
             () if options.non_uniform_work_groups() => c"-cl-std=CL3.0",
             () => c"",
         };
+        self.finish(program, flags)
+    }
+
+    fn finish(&self, program: Handle, flags: &CStr) -> Result<Handle> {
         let status = call!(self, clBuildProgram(program => Handle, 0 => u32, null() => *const Handle,
             flags.as_ptr() => *const c_char, null_mut() => Handle, null_mut() => Handle) -> cl_int);
         let mut log = text_buffer();
@@ -168,7 +181,7 @@ impl Runtime {
     fn test(&self, program: Handle, test: &Test) -> Result<Outcome> {
         let name = CString::new(test.settings.kernel.as_deref().context("there is no kernel_name")?)?;
         let kernel = create!(self, clCreateKernel(program => Handle, name.as_ptr() => *const c_char));
-        let mut objects = Vec::new();
+        let mut objects: Vec<(usize, &Kind, Handle, Vec<u8>)> = Vec::new();
         for (index, kind, contents) in test.arguments() {
             let object = match kind {
                 Kind::Value(bytes) => {
@@ -179,6 +192,12 @@ impl Runtime {
                 Kind::Null(size) if self.set(kernel, index, *size, null()).is_ok() => continue,
                 Kind::Null(_) => null_mut(),
                 Kind::Buffer(_) => self.buffer(&contents)?,
+                &Kind::Within { whole, offset, size } => {
+                    let found = objects.iter().find(|(index, ..)| *index == whole);
+                    let &(_, _, buffer, _) = found.context("a buffer is within no earlier one")?;
+                    create!(self, clCreateSubBuffer(buffer => Handle, 0 => u64,
+                        CL_BUFFER_CREATE_TYPE_REGION => u32, &[offset, size] => *const [usize; 2]))
+                }
                 Kind::Image(_, description) => self.image(description, &contents)?,
                 Kind::Sampler(mask) => {
                     let addressing = CL_ADDRESS_NONE + mask.addressing() as u32 / 2;

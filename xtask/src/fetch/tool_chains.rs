@@ -1,6 +1,7 @@
 //! What judges the targets other than Vulkan.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -25,4 +26,12 @@ pub fn device_libraries() -> Result<PathBuf> {
 /// The prefix of Intel's OpenCL runtime for CPUs.
 pub fn intel_runtime() -> Result<PathBuf> {
     judges::environment("intel-opencl", &["intel-opencl-rt"])
+}
+
+/// Makes that runtime the only one that `command` finds.
+pub fn choose_intel_runtime(command: &mut Command) -> Result<()> {
+    let runtime = intel_runtime()?;
+    let libraries = std::env::join_paths([runtime.join("lib"), runtime.join("lib/intel-ocl-cpu")])?;
+    command.env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors")).env("LD_LIBRARY_PATH", libraries);
+    Ok(())
 }

@@ -6,6 +6,8 @@ mod opencl;
 mod spir;
 mod values;
 
+pub use values::executable as judge_executable;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -44,15 +44,8 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
         ])
     })?;
     values::judge(trial, "opencl", NOT_FOR_INTEL, || {
-        let runtime = tool_chains::intel_runtime()?;
-        let libraries = std::env::join_paths([runtime.join("lib"), runtime.join("lib/intel-ocl-cpu")])?;
-        Ok(move |judge: &mut Command| {
-            judge
-                .env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors"))
-                .env("LD_LIBRARY_PATH", &libraries);
-            judge.args(["--with", "libOpenCL.so.1"]);
-            Ok(())
-        })
+        tool_chains::intel_runtime()?;
+        Ok(|judge: &mut Command| tool_chains::choose_intel_runtime(judge.args(["--with", "libOpenCL.so.1"])))
     })?;
     trial.time("opencl speed", &["--target=opencl"], &["--target=spirv64", "-x", "cl", "-O2", "-c"])
 }

@@ -14,7 +14,7 @@ use crate::test::{CANNOT_RUN, WRONG_IN_PIGLIT, test_files};
 const EXPECT_NAN: [&str; 2] = ["fdiv-modifiers-f32.cl", "fdiv-modifiers-f64.cl"];
 
 /// The one that `SPIRACL_JUDGE` names, or else a fresh build. It holds its own copy of the compiler.
-fn executable() -> Result<PathBuf> {
+pub fn executable() -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("SPIRACL_JUDGE") {
         return Ok(given.into());
     }

@@ -20,6 +20,12 @@ pub enum Kind {
     /// `NULL`: a null buffer, or this many bytes of local memory.
     Null(usize),
     Buffer(Data),
+    /// `size` bytes of the buffer that is an earlier argument, from `offset` on.
+    Within {
+        whole: usize,
+        offset: usize,
+        size: usize,
+    },
     Image(Data, ImageDescription),
     Sampler(SamplerMask),
 }
@@ -28,6 +34,8 @@ pub struct Data {
     element: Numeric,
     pub bytes: Vec<u8>,
     tolerance: Tolerance,
+    /// The result is printed, and compared with nothing.
+    pub is_printed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -149,7 +157,12 @@ fn parse_data(
             false => Tolerance::Absolute(Number::Integer(parse_integer(amount)?)),
         };
     }
-    Ok(Data { element, bytes: parse_values(values, element, count, is_output)?, tolerance })
+    Ok(Data {
+        element,
+        bytes: parse_values(values, element, count, is_output)?,
+        tolerance,
+        is_printed: false,
+    })
 }
 
 fn parse_buffer(words: &mut Words, is_output: bool) -> Result<Kind> {
@@ -160,6 +173,15 @@ fn parse_buffer(words: &mut Words, is_output: bool) -> Result<Kind> {
     if words.eat("null") {
         // piglit passes the size of a `cl_mem` here, and its tests may count on that much local memory.
         return Ok(Kind::Null(count.saturating_mul(element.size()).max(8)));
+    }
+    if words.eat("within") {
+        let mut number = |what| anyhow::Ok(usize::try_from(parse_integer(words.next(what)?)?)?);
+        let (whole, offset) = (number("the other argument")?, number("the offset")?);
+        return Ok(Kind::Within { whole, offset, size: count.saturating_mul(element.size()) });
+    }
+    if is_output && words.eat("print") {
+        let (bytes, tolerance) = (values::zeros(element, count)?, Tolerance::Ulp(0));
+        return Ok(Kind::Buffer(Data { element, bytes, tolerance, is_printed: true }));
     }
     parse_data(words.values(), words, element, count, is_output).map(Kind::Buffer)
 }
@@ -208,6 +230,13 @@ fn parse_sampler(words: &mut Words) -> Result<Kind> {
 }
 
 impl Data {
+    /// `result`, as what follows the index in an `arg_out` line.
+    pub fn spell(&self, result: &[u8]) -> String {
+        let (element, size) = (self.element, self.bytes.len());
+        let lanes = values::lanes(element, &result[..size]).map(|bits| values::show(element.scalar, bits));
+        format!("buffer {element}[{}] {}", size / element.size(), lanes.collect::<Vec<_>>().join(" "))
+    }
+
     /// A line for each of the first lanes in which `result` differs from these values.
     pub fn differences(&self, result: &[u8]) -> Vec<String> {
         let Numeric { scalar, lanes } = self.element;

@@ -50,7 +50,7 @@ impl Test {
 
     /// Compares each output with what `read` gives for its index.
     pub fn check(&self, mut read: impl FnMut(usize) -> Result<Vec<u8>>) -> Result<Outcome> {
-        let mut problems = Vec::new();
+        let (mut problems, mut printed) = (Vec::new(), String::new());
         for Argument { index, kind } in &self.outputs {
             let (Kind::Buffer(expected) | Kind::Image(expected, _)) = kind else { continue };
             let result = read(*index)?;
@@ -58,6 +58,10 @@ impl Test {
                 result.len() >= expected.bytes.len(),
                 "argument {index} is longer in arg_out than in arg_in"
             );
+            if expected.is_printed {
+                printed += &format!("arg_out: {index} {}\n", expected.spell(&result));
+                continue;
+            }
             let differences = expected.differences(&result);
             if !self.settings.expect_fail {
                 problems.extend(differences.iter().map(|difference| format!("argument {index}{difference}")));
@@ -66,6 +70,10 @@ impl Test {
                     .push(format!("argument {index} matches, but expect_test_fail says that it should not"));
             }
         }
-        Ok(if problems.is_empty() { Outcome::Pass } else { Outcome::Fail(problems.join("\n")) })
+        Ok(match (problems.is_empty(), printed.is_empty()) {
+            (false, _) => Outcome::Fail(problems.join("\n")),
+            (true, false) => Outcome::Printed(printed),
+            (true, true) => Outcome::Pass,
+        })
     }
 }

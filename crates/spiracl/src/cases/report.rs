@@ -4,6 +4,8 @@ use std::path::Path;
 
 pub enum Outcome {
     Pass,
+    /// It passes, and these lines give the outputs that it asks to have printed.
+    Printed(String),
     Fail(String),
     /// The test needs this, which the device lacks.
     Unsupported(String),
@@ -35,8 +37,11 @@ impl Report {
 
     pub fn add(&mut self, path: &Path, name: &str, outcome: &Outcome) {
         let path = path.display();
+        if let Outcome::Printed(lines) = outcome {
+            print!("{lines}");
+        }
         match outcome {
-            Outcome::Pass => {
+            Outcome::Pass | Outcome::Printed(_) => {
                 self.passed += 1;
                 if !self.quiet {
                     println!("pass  {path}: {name}");

@@ -75,6 +75,10 @@ pub fn run(device: &Device, executable: &Executable, test: &Test) -> Result<Outc
             Kind::Null(size) if parameter.kind == ParameterKind::Local => Arg::Local((*size).try_into()?),
             Kind::Null(_) => Arg::Null,
             Kind::Buffer(_) => Arg::Buffer(device.buffer_from(&contents)?),
+            &Kind::Within { whole, offset, size } => match args.get(whole) {
+                Some(Arg::Buffer(buffer)) => Arg::Buffer(buffer.slice(offset as u64, size as u64)?),
+                _ => bail!("argument {index} is within argument {whole}, which is not an earlier buffer"),
+            },
             Kind::Image(_, description) => match device.image_from(*description, &contents) {
                 Err(runtime::Error::Unsupported(feature)) => return Ok(Outcome::Unsupported(feature)),
                 image => Arg::Image(image?),
