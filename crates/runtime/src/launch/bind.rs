@@ -101,7 +101,12 @@ impl<'a> Resources<'a> {
         for &(span, datum) in &block.fields {
             let field = &mut bytes[span.offset as usize..][..span.size as usize];
             let number = match datum {
-                Datum::Value(ordinal) => {
+                Datum::ValueOrAddress(ordinal)
+                    if matches!(argument(self.args, ordinal), Arg::Buffer(_) | Arg::Null) =>
+                {
+                    self.buffer(Source::Argument(ordinal))?.map_or(0, Buffer::address)
+                }
+                Datum::Value(ordinal) | Datum::ValueOrAddress(ordinal) => {
                     match argument(self.args, ordinal) {
                         // A host passes three components in the room of four.
                         Arg::Bytes(value)

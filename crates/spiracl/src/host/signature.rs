@@ -123,6 +123,7 @@ impl Parameter {
             StorageBuffer(_) | UniformBuffer(_) | PointerPushConstant(_) | PointerUniform(..) => {
                 ParameterKind::Buffer
             }
+            PodStorageBuffer(..) if type_name.ends_with('*') => ParameterKind::Buffer,
             PodStorageBuffer(_, span) | PodUniform(_, span) | PodPushConstant(span) => {
                 ParameterKind::Value(element.map_or(span.size, |element| element.size() as u32))
             }
