@@ -7,6 +7,7 @@ mod differential;
 mod driver;
 mod fetch;
 mod jobs;
+mod poorer;
 mod shell;
 mod targets;
 mod test;

@@ -51,6 +51,8 @@ enum Suite {
     CApi,
     /// The kernel tests in tests/cases, on lavapipe
     Cases,
+    /// The same, on devices that lack optional features
+    Poorer,
     /// piglit's program tests, on lavapipe
     Piglit,
     /// piglit's API tests and tests/cases, through the OpenCL driver
@@ -67,7 +69,7 @@ enum Suite {
 pub struct Test {
     /// Run only these suites
     suites: Vec<Suite>,
-    /// Run all of piglit's generated tests in every configuration, not a sample
+    /// Run all of piglit's generated tests in every configuration, and every poorer device, not a sample
     #[arg(long)]
     all: bool,
     /// Use this executable and build none
@@ -118,6 +120,7 @@ impl Test {
                 let files = test_files(&shell::root().join("tests/cases"))?;
                 run_kernels("cases", judges, compiler, |_| files.clone())
             }
+            Suite::Poorer => crate::poorer::test(judges, compiler, self.all),
             Suite::Piglit => {
                 let piglit = packages::piglit()?;
                 let usable = |folder| {

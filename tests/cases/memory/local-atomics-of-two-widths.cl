@@ -2,6 +2,7 @@
 [config]
 name: local atomics of two widths
 clc_version_min: 12
+require_device_extensions: cl_khr_int64_base_atomics
 dimensions: 1
 global_size: 8 0 0
 local_size: 8 0 0

@@ -176,7 +176,12 @@ impl Report {
             | Operations::ARITHMETIC
             | Operations::BALLOT
             | Operations::SHUFFLE;
-        subgroups.supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
+        // lavapipe 22 miscounts and misnumbers the subgroups of a work-group.
+        let driver = &self.properties.driver;
+        let faulty = driver.driver_id == vk::DriverId::MESA_LLVMPIPE
+            && text(driver.driver_info_as_c_str()).starts_with("Mesa 22.");
+        !faulty
+            && subgroups.supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
             && subgroups.supported_operations.contains(needed)
             && all(&[self.features.subgroup_types.shader_subgroup_extended_types])
     }
@@ -200,7 +205,7 @@ impl Report {
         let widths = |half, float, double| FloatWidths {
             half: all(&[half, features.narrow.shader_float16]),
             float: all(&[float]),
-            double: all(&[double, core.shader_float64]),
+            double: all(&[double, core.shader_float64, core.shader_int64]),
         };
         let storage = |storage_buffer, uniform_buffer, push_constant| NarrowStorage {
             storage_buffer: all(&[storage_buffer]),
@@ -212,7 +217,8 @@ impl Report {
             int16: all(&[core.shader_int16]),
             int64: all(&[core.shader_int64]),
             fp16: all(&[features.narrow.shader_float16]),
-            fp64: all(&[core.shader_float64]),
+            // The math library takes a `double` apart as a `long`, and OpenCL wants the two together.
+            fp64: all(&[core.shader_float64, core.shader_int64]),
             images: self.storage_images(core.shader_storage_image_write_without_format),
             storage_8bit: storage(
                 storage_8bit.storage_buffer8_bit_access,
