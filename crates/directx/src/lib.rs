@@ -30,6 +30,7 @@ pub fn options_for(options: &Options) -> Options {
     let device = &mut options.device;
     (device.float_atomics, device.integer_dot_product) = (false, false);
     (device.khr_fma, device.rounding_mode_rte) = (FloatWidths::NONE, FloatWidths::NONE);
+    device.ieee_divide_sqrt = FloatWidths::NONE;
     device.fused_fma = FloatWidths { double: true, ..FloatWidths::NONE };
     options.workarounds.no_mul_extended = true;
     options.output.spirv_version = None;

@@ -31,6 +31,7 @@ pub struct Library {
 #[derive(Clone, Copy)]
 struct Settings {
     fused: [FloatWidths; 2],
+    ieee_divide_sqrt: FloatWidths,
     flush_denormals: bool,
     finite: bool,
     relaxed: bool,
@@ -54,6 +55,7 @@ pub enum Generic {
     FractionBits,
     Bias,
     FusedFma,
+    IeeeDivideSqrt,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +69,7 @@ impl Library {
     pub fn new(options: &Options) -> Library {
         let settings = Settings {
             fused: [options.device.fused_fma, options.device.khr_fma],
+            ieee_divide_sqrt: options.device.ieee_divide_sqrt,
             flush_denormals: options.may_flush_denormals(),
             finite: options.math.finite_only(),
             relaxed: options.math.relaxed(),
@@ -205,6 +208,7 @@ impl Parser<'_, '_> {
             "__FRACTION_BITS" => return Some(Entity::Generic(Generic::FractionBits)),
             "__BIAS" => return Some(Entity::Generic(Generic::Bias)),
             "__FUSED_FMA" => return Some(Entity::Generic(Generic::FusedFma)),
+            "__IEEE_DIVIDE_SQRT" => return Some(Entity::Generic(Generic::IeeeDivideSqrt)),
             "__FLUSH_DENORMALS" => settings.flush_denormals,
             "__FINITE_MATH" => settings.finite,
             "__RELAXED_MATH" => settings.relaxed,
@@ -275,6 +279,7 @@ impl Parser<'_, '_> {
             Generic::FractionBits => [10, 23, 52][bits as usize / 32],
             Generic::Bias => [15, 127, 1023][bits as usize / 32],
             Generic::FusedFma => library.settings.fused.iter().any(|widths| widths.contains(bits)).into(),
+            Generic::IeeeDivideSqrt => library.settings.ieee_divide_sqrt.contains(bits).into(),
         };
         self.scopes.add_constant(Type::INT, value)
     }

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 use spiracl_builtins::{Overload, Pointee, Pointer, Primitive, Scalar, Space, Ty};
-use spiracl_ir::{Access, BinaryOp, MathFlags, Type, Value, Values};
+use spiracl_ir::{Access, BinaryOp, MathFlags, Type, UnaryOp, Value, Values};
 
 use crate::site::{Format, Site, type_of};
 
@@ -63,6 +63,12 @@ impl Site<'_, '_> {
         !self.b.from_library && self.options.math.is_native(name)
     }
 
+    fn may_use_instruction(&self, name: &str, primitive: Primitive, ty: Type) -> bool {
+        let exact =
+            primitive == Primitive::Sqrt && self.options.device.ieee_divide_sqrt.contains(ty.lane_bits());
+        (exact || self.is_native(name)) && self.has_instruction(primitive, ty)
+    }
+
     pub fn accurate(&mut self, overload: Overload, primitive: Primitive, args: &[Value]) -> Value {
         let name = overload.stem();
         if primitive == Primitive::Fma
@@ -70,7 +76,7 @@ impl Site<'_, '_> {
         {
             return fused;
         }
-        if self.is_native(name) && self.has_instruction(primitive, self.result) {
+        if self.may_use_instruction(name, primitive, self.result) {
             return self.hardware(primitive, args);
         }
         self.library_builtin(overload, args)
@@ -106,7 +112,7 @@ impl Site<'_, '_> {
     /// `sqrt` or `rsqrt` at OpenCL's accuracy, as a step of another builtin.
     pub fn root(&mut self, primitive: Primitive, x: Value) -> Value {
         let name = if primitive == Primitive::Sqrt { "sqrt" } else { "rsqrt" };
-        if self.is_native(name) && self.has_instruction(primitive, self.b.ty(x)) {
+        if self.may_use_instruction(name, primitive, self.b.ty(x)) {
             return self.float_instruction(primitive, &[x]);
         }
         self.call_library(name, &[float_ty(self.b.ty(x))], &[x])
@@ -128,8 +134,19 @@ impl Site<'_, '_> {
             || (known_moderate && !self.options.math.correctly_rounded_divide_sqrt);
         if bare {
             self.b.binary(BinaryOp::FDiv, x, y)
+        } else if self.options.device.ieee_divide_sqrt.contains(ty.lane_bits()) {
+            self.ieee_divide(x, y)
         } else {
             self.call_library("divide", &[float_ty(ty); 2], &[x, y])
         }
+    }
+
+    /// lavapipe misfolds a division if it finds an operand to be the constant +0, which it may after inlining.
+    /// Negating both operands costs it nothing, and moves that to -0, which programs hardly pass around.
+    fn ieee_divide(&mut self, x: Value, y: Value) -> Value {
+        let negative_zero = 1 << (self.b.ty(x).lane_bits() - 1);
+        let keep = [x, y].iter().any(|&operand| self.b.bits(operand) == Some(negative_zero));
+        let [x, y] = [x, y].map(|operand| if keep { operand } else { self.b.unary(UnaryOp::FNeg, operand) });
+        self.b.binary(BinaryOp::FDiv, x, y)
     }
 }

@@ -82,6 +82,9 @@ pub struct DeviceFeatures {
     pub relaxed_uniform_layout: bool,
     /// The types for which the `Fma` instruction is known to round once.
     pub fused_fma: FloatWidths,
+    /// `-ieee-divide-sqrt`: the types for which division and `Sqrt` are known to round correctly, with
+    /// IEEE 754's special values.
+    pub ieee_divide_sqrt: FloatWidths,
     /// `-spv-khr-fma`: the types for which `OpFmaKHR` exists.
     pub khr_fma: FloatWidths,
     /// The types for which the module asks that signed zeros, infinities and NaNs be kept.
@@ -118,6 +121,7 @@ impl Default for DeviceFeatures {
             std430_uniform_layout: false,
             relaxed_uniform_layout: false,
             fused_fma: FloatWidths::NONE,
+            ieee_divide_sqrt: FloatWidths::NONE,
             khr_fma: FloatWidths::NONE,
             signed_zero_inf_nan_preserve: FloatWidths::NONE,
             rounding_mode_rte: FloatWidths::NONE,

@@ -14,16 +14,18 @@ const GROUP_SIZE: usize = 64;
 /// What the compiler knows of `Fma`, and what the device does with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fusing {
-    /// The compiler is told in which types the device fuses.
+    /// The compiler is told in which types the device fuses, and in which it divides exactly.
     Known,
-    /// It is not told, as when compiling ahead of time.
+    /// It is told only where the device fuses, as for a GPU, and `float` quotients are made worse.
+    Fused,
+    /// It is told nothing, as when compiling ahead of time.
     Unknown,
     /// It is not told, and the module is rewritten so that nothing fuses.
     Unfused,
 }
 
 impl Fusing {
-    pub const ALL: [Self; 3] = [Self::Known, Self::Unknown, Self::Unfused];
+    pub const ALL: [Self; 4] = [Self::Known, Self::Fused, Self::Unknown, Self::Unfused];
 }
 
 pub struct Bench {
@@ -83,6 +85,9 @@ impl Bench {
         let mut options = self.target.options().clone();
         options.apply(function.option.into_iter().chain(relaxed.then_some("-cl-fast-relaxed-math")))?;
         if fusing != Fusing::Known {
+            options.device.ieee_divide_sqrt = FloatWidths::NONE;
+        }
+        if matches!(fusing, Fusing::Unknown | Fusing::Unfused) {
             options.device.fused_fma = FloatWidths::NONE;
             options.device.khr_fma = FloatWidths::NONE;
         }
@@ -107,7 +112,10 @@ impl Bench {
             expression = function.expression,
         );
         let module = Compiler::new(options).compile_str(&source)?;
-        if fusing == Fusing::Unfused { degrade(module.words()) } else { Ok(module.words().to_vec()) }
+        match fusing {
+            Fusing::Known | Fusing::Unknown => Ok(module.words().to_vec()),
+            Fusing::Fused | Fusing::Unfused => degrade(module.words(), fusing == Fusing::Unfused),
+        }
     }
 
     pub fn run(&self, words: &[u32], batch: &Batch, returns_int: bool) -> Result<Vec<f64>> {

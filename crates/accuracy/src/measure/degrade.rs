@@ -1,6 +1,6 @@
-//! Rewrites a module so that a good device runs it as the poorest one that Vulkan allows might: each `Fma`
-//! becomes a multiplication and an addition that must not be fused, and each float quotient gets 1 or 2 ulp
-//! of further error.
+//! Rewrites a module so that a good device runs it as the poorest one that Vulkan allows might: each float
+//! quotient gets 1 or 2 ulp of further error, and on request each `Fma` becomes a multiplication and an
+//! addition that must not be fused.
 
 use anyhow::{Result, anyhow};
 use rspirv::binary::{Assemble, Consumer, ParseAction, parse_words};
@@ -13,6 +13,7 @@ const BOUND: usize = 3;
 /// `rspirv`'s own loader refuses the reflection that follows the functions.
 #[derive(Default)]
 struct Rewriter {
+    unfuse: bool,
     bound: u32,
     glsl: Option<u32>,
     float: Option<u32>,
@@ -21,8 +22,8 @@ struct Rewriter {
     exact: Vec<u32>,
 }
 
-pub fn degrade(words: &[u32]) -> Result<Vec<u32>> {
-    let mut rewriter = Rewriter::default();
+pub fn degrade(words: &[u32], unfuse: bool) -> Result<Vec<u32>> {
+    let mut rewriter = Rewriter { unfuse, ..Rewriter::default() };
     parse_words(words, &mut rewriter).map_err(|error| anyhow!("cannot parse the module: {error}"))?;
     let Rewriter { bound, mut instructions, mut exact, .. } = rewriter;
     exact.sort_unstable();
@@ -78,7 +79,7 @@ impl Rewriter {
                     .extend([old, Instruction::new(Op::Constant, self.float, Some(self.above_one), bits)]);
             }
             (Op::ExtInst, [Operand::IdRef(set), Operand::LiteralExtInstInteger(which), a, b, c])
-                if Some(*set) == self.glsl && *which == GlslStd450Op::Fma as u32 =>
+                if self.unfuse && Some(*set) == self.glsl && *which == GlslStd450Op::Fma as u32 =>
             {
                 self.split(&old, [Op::FMul, Op::FAdd], [a, b, c]);
             }

@@ -1,7 +1,7 @@
 //! Measures the worst error of each math function on a Vulkan device.
 //!
 //! For each type and function the references are computed once. The function then runs in each mode:
-//! three ways of fusing, with and without relaxed math. Modes that give the same module run once.
+//! four ways of fusing, with and without relaxed math. Modes that give the same module run once.
 
 pub mod bench;
 mod degrade;

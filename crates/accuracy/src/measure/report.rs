@@ -44,7 +44,7 @@ pub fn tables(functions: &[Function], measurements: &[Measurement]) -> String {
         for format in Format::ALL {
             let columns: &[&[Fusing]] = match format {
                 Format::Half => &[&Fusing::ALL],
-                _ => &[&[Fusing::Known, Fusing::Unknown], &[Fusing::Unfused]],
+                _ => &[&[Fusing::Known, Fusing::Fused, Fusing::Unknown], &[Fusing::Unfused]],
             };
             let limit = function.limits[format as usize];
             for fusings in columns {

@@ -24,7 +24,7 @@ fn float_is_within_its_limits() {
 
 #[test]
 fn double_is_within_its_limits() {
-    sample(Format::Double, &[(Fusing::Known, false), (Fusing::Unfused, false)]);
+    sample(Format::Double, &[(Fusing::Known, false), (Fusing::Fused, false), (Fusing::Unfused, false)]);
 }
 
 fn evaluate(
@@ -67,6 +67,44 @@ fn familiar_exact_cases_are_exact() {
         for format in [Format::Float, Format::Double] {
             let results = evaluate(&bench, expression, format, Fusing::Unknown, &inputs);
             assert_eq!(results, expected, "{expression} in {}", format.name());
+        }
+    }
+}
+
+/// Reciprocals of numbers just below a power of two lie next to a tie, as do roots just around one.
+#[test]
+fn double_quotients_and_roots_next_to_ties_are_rounded_correctly() {
+    let bench = Bench::open().unwrap();
+    let near = |centre: f64| (-24..24).map(move |count| Format::Double.step(centre, count));
+    let dividends = || [1.0, 1.5, 2.0].into_iter().flat_map(near);
+    let inputs: Vec<_> = dividends().flat_map(|x| near(2.0).map(move |y| [x, y, 0.0])).collect();
+    let quotients: Vec<_> = inputs.iter().map(|[x, y, _]| x / y).collect();
+    let roots: Vec<_> = inputs.iter().map(|[x, y, _]| (x * y).sqrt()).collect();
+    for fusing in Fusing::ALL {
+        assert!(evaluate(&bench, "x / y", Format::Double, fusing, &inputs) == quotients, "{fusing:?}");
+        assert!(evaluate(&bench, "sqrt(x * y)", Format::Double, fusing, &inputs) == roots, "{fusing:?}");
+    }
+}
+
+/// A driver may fold an instruction with a constant operand more boldly than it computes one.
+#[test]
+fn division_keeps_its_special_values_beside_a_constant() {
+    let bench = Bench::open().unwrap();
+    let inputs = [0.0, -0.0, -2.0, f64::INFINITY, f64::NAN].map(|x| [x, 0.0, 0.0]);
+    let cases: [(_, fn(f64) -> f64); 7] = [
+        ("0 / x", |x| 0.0 / x),
+        ("x / 0", |x| x / 0.0),
+        ("-(T)0 / x", |x| -0.0 / x),
+        ("x / -(T)0", |x| x / -0.0),
+        ("(T)get_global_id(1) / x", |x| 0.0 / x),
+        ("1 / x", f64::recip),
+        ("1 / sqrt(x)", |x| x.sqrt().recip()),
+    ];
+    for (expression, expected) in cases {
+        for format in [Format::Float, Format::Double] {
+            let results = evaluate(&bench, expression, format, Fusing::Known, &inputs);
+            let expected = inputs.map(|[x, ..]| expected(x));
+            assert_eq!(format!("{results:?}"), format!("{expected:?}"), "{expression} in {}", format.name());
         }
     }
 }

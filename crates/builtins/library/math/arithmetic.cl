@@ -33,6 +33,7 @@ gentype __residual(gentype c, gentype a, gentype b) {
 
 // 1 / x to 2.5 ulp, for |x| within 2^-126 to 2^126.
 gentype __rough_reciprocal(gentype x) {
+    if (__IEEE_DIVIDE_SQRT) return 1 / x;
     gentype seed = 1.0f / (float)x;
     if (sizeof(gentype) == 4) return seed;
     gentype error = mad(-x, seed, 1);
@@ -41,6 +42,7 @@ gentype __rough_reciprocal(gentype x) {
 
 // a / b to 1.5 ulp (half an ulp if mad fuses), for a finite quotient and b as above.
 gentype __quotient(gentype a, gentype b) {
+    if (__IEEE_DIVIDE_SQRT) return a / b;
     gentype inverse = __rough_reciprocal(b), q = a * inverse;
     return mad(mad(-b, q, a), inverse, q);
 }
@@ -50,36 +52,39 @@ gentype __reciprocal(gentype x) { return __quotient((gentype)1, x); }
 // Whether x is so far inside the range that no step of a division overflows or underflows.
 bool __is_moderate(gentype x) {
     gentype bound = sizeof(gentype) == 4 ? 0x1p40f : 0x1p120f;
-    ugentype low = as_ugentype(1 / bound);
-    return __magnitude(x) - low < as_ugentype(bound) - low;
+    uint low = 2 * __top_word(1 / bound);
+    return 2 * __top_word(x) - low < 2 * __top_word(bound) - low;
 }
 
-// Correctly rounded: the exact remainder says whether a neighbour of the quotient is nearer.
+// a / b correctly rounded, for moderate numbers. Given the correctly rounded reciprocal, one fused step is
+// enough (Markstein). Newton's step gives that reciprocal unless every bit of b is set, when it is odd.
+// Otherwise the exact remainder says whether a neighbour of the quotient is nearer.
+gentype __moderate_divide(gentype a, gentype b) {
+    if (sizeof(gentype) == 8 && __FUSED_FMA) {
+        gentype inverse = __rough_reciprocal(b);
+        inverse = native_fma(native_fma(-b, inverse, 1), inverse, inverse);
+        inverse = as_gentype(as_ugentype(inverse) | (~as_ugentype(b) << 12 == 0));
+        gentype q = a * inverse;
+        return native_fma(native_fma(-b, q, a), inverse, q);
+    }
+    gentype q = __quotient(fabs(a), fabs(b)), rest = __residual(fabs(a), q, fabs(b));
+    gentype next = as_gentype(as_igentype(q) + (rest > 0 ? 1 : -1));
+    return __times_sign(__times_sign(2 * fabs(rest) > fabs((next - q) * b) ? next : q, a), b);
+}
+
 gentype __rounded_divide(gentype x, gentype y) {
-    bool extreme = !(__is_moderate(x) & __is_moderate(y));
-    gentype a = fabs(x), b = fabs(y);
-    if (extreme) {
-        if (!(__is_ordinary(x) && __is_ordinary(y))) {
-            bool huge = isinf(x) || __is_zero(y), tiny = __is_zero(x) || isinf(y);
-            if (isnan(x) || isnan(y) || huge == tiny) return __NAN;
-            return __times_sign(__times_sign((gentype)(huge ? __INFINITY : 0), x), y);
-        }
-        a = __mantissa(x);
-        b = __mantissa(y);
-    }
-    gentype q = __quotient(a, b), rest = __residual(a, q, b);
-    gentype next = as_gentype(as_igentype(q) + (rest > 0 ? 1 : -1)), step = (next - q) * b;
-    if (2 * fabs(rest) > fabs(step)) {
-        q = next;
-        rest -= step;
-    }
-    if (extreme) q = __round_scaled(q, (rest > 0) - (rest < 0), __exponent(x) - __exponent(y));
-    return __times_sign(__times_sign(q, x), y);
+    if (__is_moderate(x) & __is_moderate(y)) return __moderate_divide(x, y);
+    gentype a = __mantissa(x), b = __mantissa(y), q = __moderate_divide(a, b), rest = __residual(a, q, b);
+    q = __round_scaled(q, (rest > 0) - (rest < 0), __exponent(x) - __exponent(y));
+    bool huge = isinf(x) | __is_zero(y), tiny = __is_zero(x) | isinf(y);
+    q = __times_sign(__times_sign(huge ? __INFINITY : tiny ? 0 : q, x), y);
+    return isnan(x) | isnan(y) | (huge & tiny) ? __NAN : q;
 }
 
-double __divide(double x, double y) { return __rounded_divide(x, y); }
+double __divide(double x, double y) { return __IEEE_DIVIDE_SQRT ? x / y : __rounded_divide(x, y); }
 
 float __divide(float x, float y) {
+    if (__IEEE_DIVIDE_SQRT) return x / y;
     if (__CORRECTLY_ROUNDED) return __rounded_divide(x, y);
     if (__RELAXED_MATH) return x / y;
     // Brings the divisor into the range where the hardware is accurate.
@@ -88,8 +93,12 @@ float __divide(float x, float y) {
     return (x * factor) / (y * factor);
 }
 
-// A positive x is this number in [1, 4) times 4^(__exponent(x) >> 1).
-gentype __root_mantissa(gentype x) { return __times_power_of_two(__mantissa(x), __exponent(x) & 1); }
+// A positive x is m * 4^n with m in [1, 4). This is n, as the bits to add to a number to multiply it by 2^n.
+igentype __root_scale(gentype x) {
+    return (__normal_bits(x) - as_igentype((gentype)1)) >> (__FRACTION_BITS + 1) << __FRACTION_BITS;
+}
+
+gentype __root_mantissa(gentype x) { return as_gentype(__normal_bits(x) - 2 * __root_scale(x)); }
 
 // 1 / sqrt(m) for m in [1, 4). The seed's square is exact in double.
 gentype __reduced_rsqrt(gentype m) {
@@ -104,8 +113,7 @@ gentype __rounded_sqrt(gentype x) {
     gentype m = __root_mantissa(x), inverse = __reduced_rsqrt(m), root = m * inverse;
     root = max(mad(mad(-root, root, m), 0.5f * inverse, root), 1);
     gentype rest = __residual(m, root, root), bound = __times_power_of_two(root, -__FRACTION_BITS);
-    root = as_gentype(as_igentype(root) + (rest > bound) - (rest <= -bound));
-    return __times_power_of_two(root, __exponent(x) >> 1);
+    return as_gentype(as_igentype(root) + (rest > bound) - (rest <= -bound) + __root_scale(x));
 }
 
 // Whether the hardware's float rsqrt takes x as a positive number.
@@ -118,10 +126,14 @@ gentype __sqrt_of_special(gentype x) {
     return zero ? signed_zero : as_igentype(x) < 0 ? __NAN : x;
 }
 
-double __sqrt(double x) { return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x); }
+double __sqrt(double x) {
+    if (__IEEE_DIVIDE_SQRT) return native_sqrt(x);
+    return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x);
+}
 
 // Vulkan's own sqrt may be 4.5 ulp out, so this takes one Newton step from rsqrt.
 float __sqrt(float x) {
+    if (__IEEE_DIVIDE_SQRT) return native_sqrt(x);
     if (__CORRECTLY_ROUNDED) return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x);
     if (!__FLUSH_DENORMALS && as_uint(x) - 1 < 0x007fffff) return __rounded_sqrt(x);
     float inverse = native_rsqrt(x), root = x * inverse;
@@ -131,13 +143,14 @@ float __sqrt(float x) {
 }
 
 gentype __rsqrt(gentype x) {
+    if (__IEEE_DIVIDE_SQRT) return 1 / native_sqrt(x);
     gentype inverse;
     bool positive;
     if (sizeof(gentype) == 4 && __FLUSH_DENORMALS) {
         inverse = native_rsqrt((float)x);
         positive = __is_positive_normal((float)x);
     } else {
-        inverse = __times_power_of_two(__reduced_rsqrt(__root_mantissa(x)), -(__exponent(x) >> 1));
+        inverse = as_gentype(as_igentype(__reduced_rsqrt(__root_mantissa(x))) - __root_scale(x));
         positive = __is_positive(x);
     }
     if (__FINITE_MATH) return inverse;

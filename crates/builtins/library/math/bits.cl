@@ -9,6 +9,9 @@ constant float __NAN = __builtin_nanf("");
 // The bits of |x|, which order as the values do.
 igentype __magnitude(gentype x) { return as_igentype(x) & (ugentype)-1 >> 1; }
 
+// The sign, the exponent and the leading bits. GPUs compute in words, and a double takes two.
+uint __top_word(gentype x) { return as_ugentype(x) >> (8 * sizeof(gentype) - 32); }
+
 bool __is_zero(gentype x) { return as_ugentype(x) << 1 == 0; }
 
 // Whether x is above zero and finite.

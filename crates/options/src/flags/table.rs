@@ -249,6 +249,7 @@ const DEVICE: &[Flag] = &[
     set!("max-ubo-size" = "BYTES", device.max_uniform_buffer_size = number,
         "Limit a uniform buffer. The default is 65536."),
     widths!("fused-fma", fused_fma, "The device's `Fma` rounds once for these widths."),
+    widths!("ieee-divide-sqrt", ieee_divide_sqrt, "The device's division and `Sqrt` are IEEE 754's for these widths."),
     widths!("spv-khr-fma", khr_fma, "The device has `SPV_KHR_fma` for these widths."),
     widths!("rounding-mode-rte", rounding_mode_rte, "Ask for rounding to nearest even for these widths."),
     widths!("denorm-preserve", denorm_preserve, "Ask that denormals be kept for these widths."),

@@ -197,6 +197,13 @@ impl Report {
         }
     }
 
+    /// lavapipe hands both to the processor. Other devices are held only to Vulkan's few ulp.
+    fn ieee_divide_sqrt(&self) -> FloatWidths {
+        let is_lavapipe = self.properties.driver.driver_id == vk::DriverId::MESA_LLVMPIPE;
+        let measured = is_lavapipe && vk::api_version_major(self.core_properties.driver_version) == 26;
+        FloatWidths { half: false, float: measured, double: measured }
+    }
+
     fn module_features(&self) -> DeviceFeatures {
         let (core, features) = (&self.core_features, &self.features);
         let Features { storage_8bit, storage_16bit, atomic_int64, atomic_float, workgroup_layout, .. } =
@@ -268,6 +275,7 @@ impl Report {
                 floats.shader_denorm_flush_to_zero_float64,
             ),
             fused_fma: self.fused_fma(),
+            ieee_divide_sqrt: self.ieee_divide_sqrt(),
             max_push_constant_size: self.core_properties.limits.max_push_constants_size,
             max_uniform_buffer_size: self.core_properties.limits.max_uniform_buffer_range,
             ..DeviceFeatures::default()
