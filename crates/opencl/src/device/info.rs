@@ -177,9 +177,11 @@ impl Device {
 
     fn memory(&self, name: cl_device_info) -> Option<Info> {
         let limits = self.limits();
+        // OpenCL demands that one buffer can take a quarter of the memory, or 1 GiB.
+        let reachable = if self.max_allocation() < 1 << 30 { 4 * self.max_allocation() } else { u64::MAX };
         let on_cpu = self.device_type() == CL_DEVICE_TYPE_CPU;
         Some(match name {
-            CL_DEVICE_GLOBAL_MEM_SIZE => limits.memory.into(),
+            CL_DEVICE_GLOBAL_MEM_SIZE => limits.memory.min(reachable).into(),
             CL_DEVICE_MAX_MEM_ALLOC_SIZE => self.max_allocation().into(),
             // Constant memory is global memory here.
             CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => self.max_allocation().min(1 << 30).into(),
