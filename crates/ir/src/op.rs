@@ -69,8 +69,8 @@ pub enum Op {
     Input(Input),
     /// The n-th value in a back end's table of what the host or the device provides.
     Bound(u32),
-    /// `[index]` After memory lowering: a pointer to an element of the back end's n-th array. It is
-    /// only ever the direct operand of an access.
+    /// `[index, address?]` After memory lowering: a pointer to an element of the back end's n-th array,
+    /// which may lie at a device address. It is only ever the direct operand of an access.
     Element(u32),
 
     Block,

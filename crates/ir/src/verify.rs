@@ -232,7 +232,7 @@ impl Verifier<'_> {
             (Op::Printf, [format, ..]) => format.is_pointer() && ty == Type::I32,
             (Op::Raw { id, .. }, _) => id.index() < self.module.raw_instructions.len(),
             (Op::Input(_), []) => ty == Type::I32,
-            (Op::Element(_), &[index]) => ty.is_pointer() && is_index(index),
+            (Op::Element(_), &[index] | &[index, _]) => ty.is_pointer() && is_index(index),
             _ => false,
         };
         require(fits, "the operands do not suit the operation")

@@ -6,7 +6,7 @@
 
 use crate::census::Census;
 use crate::offsets::{element_index, low_bits};
-use crate::{Array, ObjectId, Objects, Storage, Target};
+use crate::{ADDRESS_ALIGNMENT, Array, ObjectId, Objects, Storage, Target};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{Access, BinaryOp, Builder, CastOp, Module, Op, Space, Type, UnaryOp, Value, Values};
 
@@ -54,13 +54,18 @@ impl Memory<'_> {
             });
         let reach = align.min(1 << size.trailing_zeros());
         let piece = lane_size.min(align);
-        let lane = if piece < 4 && !self.target.can_store(self.objects[object].storage, piece * 8) {
+        let lane = if let Some(word) =
+            self.target.word().filter(|word| lane_size < word.size(0).min(reach) && reach >= 4)
+        {
+            Type::int(word.lane_bits().min(reach * 8))
+        } else if piece < 4 && !self.target.can_store(self.objects[object].storage, piece * 8) {
             Type::I32
         } else if piece < lane_size {
             Type::int(piece * 8)
         } else {
             ty.element()
         };
+        let reach = if self.objects[object].by_address { reach.min(ADDRESS_ALIGNMENT) } else { reach };
         lane.with_lanes((reach / lane.size(0)).clamp(1, 4) as u8)
     }
 
@@ -95,7 +100,25 @@ impl Memory<'_> {
             self.arrays.push(array);
             self.arrays.len() as u32 - 1
         });
-        b.emit(Op::Element(id), Type::ptr(self.objects[place.object].space), &[index])
+        let object = &self.objects[place.object];
+        let address = object.by_address.then(|| self.target.address_of(b, place.object));
+        let operands: Values = [index].into_iter().chain(address).collect();
+        b.emit(Op::Element(id), Type::ptr(object.space), &operands)
+    }
+
+    fn load_element(
+        &mut self,
+        b: &mut Builder,
+        object: ObjectId,
+        element: Type,
+        mut pointer: Value,
+        access: Access,
+    ) -> Value {
+        if let Some((op @ Op::Element(_), &[index, address])) = b.definition(pointer) {
+            let index = self.target.loadable(b, object, index, element.size(0));
+            pointer = b.emit(op, b.ty(pointer), &[index, address]);
+        }
+        b.load(element, pointer, access)
     }
 
     /// The piece of an integer `element` that starts `extra` bytes after `place`.
@@ -124,7 +147,7 @@ impl Memory<'_> {
             (0..size.div_ceil(step))
                 .map(|index| {
                     let pointer = self.element(b, place, element, index);
-                    b.load(element, pointer, whole)
+                    self.load_element(b, place.object, element, pointer, whole)
                 })
                 .collect()
         } else {
@@ -132,7 +155,7 @@ impl Memory<'_> {
             (0..size / piece_size)
                 .map(|index| {
                     let Piece { pointer, shift } = self.piece(b, place, element, index * piece_size);
-                    let word = b.load(element, pointer, whole);
+                    let word = self.load_element(b, place.object, element, pointer, whole);
                     extract_piece(b, word, shift, Type::int(piece_size * 8))
                 })
                 .collect()

@@ -165,7 +165,9 @@ impl Solver<'_> {
             summary.needs_rewrite |= is_replaced(constant.ty.scalar);
             summary.constants.push(match (constant.ty.space(), &constant.kind) {
                 (None, _) | (_, ConstantKind::Undefined) => Set::EMPTY,
-                (_, &ConstantKind::Global(global)) => Set::of(self.target.object_of(global)),
+                (_, &ConstantKind::Global(global)) => {
+                    Set::of(self.objects.resolve(self.target.object_of(global)))
+                }
                 (_, ConstantKind::Bits(0)) => Set::of(ObjectId::NULL),
                 (Some(space), _) => {
                     summary.makes_unknown = true;
@@ -288,7 +290,7 @@ impl Solver<'_> {
             let set = match inst.op {
                 Op::Argument(index) => instance.context.params[index as usize],
                 Op::Var { .. } => Set::of(self.analysis.summaries[id.index()].variables[&at]),
-                Op::Bound(object) => Set::of(ObjectId(object)),
+                Op::Bound(object) => Set::of(self.objects.resolve(ObjectId(object))),
                 Op::PtrAdd { .. } | Op::Alias => operands[0],
                 Op::Select => self.analysis.sets.union(operands[1], operands[2]),
                 Op::Cast(CastOp::SpaceCast) => self.cast(operands[0], function, at),

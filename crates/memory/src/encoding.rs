@@ -199,7 +199,8 @@ impl Encoding {
 
     pub fn add(&self, b: &mut Builder, pointer: Pointer, index: Value, stride: u32) -> Value {
         let base = if pointer.form == Form::Tagged { b.extract(pointer.value, 0) } else { pointer.value };
-        let index = b.resize(index, b.ty(base), true);
+        let index =
+            if b.ty(base) == Type::I32 { b.low_word(index) } else { b.resize(index, b.ty(base), true) };
         let bytes = b.binary_with(BinaryOp::Mul, index, stride.into());
         let sum = b.binary(BinaryOp::Add, base, bytes);
         if pointer.form != Form::Tagged {

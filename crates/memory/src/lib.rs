@@ -29,6 +29,9 @@ pub use words::{copy_words, read_words};
 use spiracl_ir::{Builder, GlobalId, Module, Type, Value};
 use spiracl_source::Diagnostic;
 
+/// The address of an object that is [`Object::by_address`] is a multiple of this.
+pub const ADDRESS_ALIGNMENT: u32 = 16;
+
 /// What the target can do, and where it has put the module's variables.
 pub trait Target {
     /// Whether global and constant pointers are 64-bit device addresses.
@@ -39,6 +42,18 @@ pub trait Target {
     fn object_of(&self, global: GlobalId) -> ObjectId;
     /// A variable's `I32` offset within its object, or its `I64` address in [`ObjectId::DEVICE`].
     fn offset_of(&mut self, builder: &mut Builder, global: GlobalId) -> Value;
+    /// The `I64` device address of an object that is [`Object::by_address`].
+    fn address_of(&mut self, builder: &mut Builder, _object: ObjectId) -> Value {
+        builder.undefined(Type::I64)
+    }
+    /// An index into such an object, in the form that a load of `size` bytes should use.
+    fn loadable(&mut self, _builder: &mut Builder, _object: ObjectId, index: Value, _size: u32) -> Value {
+        index
+    }
+    /// The widest integer that an access is best made of, if it is worth making narrower lanes into one.
+    fn word(&self) -> Option<Type> {
+        None
+    }
     /// An `I64` device address, in the form that an access should use.
     fn accessible(&mut self, _builder: &mut Builder, address: Value) -> Value {
         address
@@ -72,12 +87,32 @@ pub fn lower(
     objects: &mut Objects,
     target: &mut dyn Target,
 ) -> Result<Lowered, Diagnostic> {
-    let analysis = analysis::analyse(module, objects, target);
-    let census = census::take(module, objects, &analysis, target);
+    let given = objects.count();
+    let (analysis, census) = loop {
+        let analysis = analysis::analyse(module, objects, target);
+        let census = census::take(module, objects, &analysis, target);
+        if !give_up_offsets(objects, &analysis, &census) {
+            break (analysis, census);
+        }
+        objects.truncate(given);
+    };
     let encoding =
         encoding::Encoding::choose(module.pointer_bits, objects, &census, analysis.has_generic_pointers);
     encoding.write_stored_pointers(objects)?;
     let offset_limits = census.kernels.iter().map(|kernel| encoding.offset_limit(kernel)).collect();
     let arrays = rewrite::rewrite(module, objects, &analysis, &census, &encoding, target)?;
     Ok(Lowered { arrays, usage: census.usage, offset_limits })
+}
+
+/// Makes device memory of each buffer with an address whose pointers escape, are compared with others, or
+/// meet others in one value. Gives whether there were any.
+fn give_up_offsets(objects: &mut Objects, analysis: &analysis::Analysis, census: &census::Census) -> bool {
+    let observed = (0..).map(ObjectId).zip(&census.usage).filter(|(_, usage)| usage.observed);
+    let mut changed = false;
+    for id in observed.map(|(id, _)| id).chain(analysis.sets.mixed()) {
+        if objects[id].by_address {
+            changed |= std::mem::replace(&mut objects[id].storage, Storage::Device) != Storage::Device;
+        }
+    }
+    changed
 }

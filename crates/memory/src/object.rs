@@ -64,6 +64,9 @@ pub struct Object {
     /// It outlives a launch, so a stored pointer to it must mean the same to every kernel, however
     /// that was lowered. It holds global and constant variables alike. At most one object is so.
     pub persistent: bool,
+    /// A buffer that has a device address in place of a descriptor. Pointers into it are still offsets,
+    /// unless the program could tell: then its storage becomes `Device`.
+    pub by_address: bool,
     /// The first bytes of an object that starts with a value. The rest are zero.
     pub bytes: Option<Vec<u8>>,
     pub stored_pointers: Vec<StoredPointer>,
@@ -88,6 +91,7 @@ impl Object {
             kernel: None,
             owner: None,
             persistent: false,
+            by_address: false,
             bytes: None,
             stored_pointers: Vec::new(),
             loc,
@@ -131,11 +135,20 @@ impl Objects {
         ObjectId(self.0.len() as u32 - 1)
     }
 
+    /// The object that the analysis knows `id` as.
+    pub(crate) fn resolve(&self, id: ObjectId) -> ObjectId {
+        if self[id].by_address && self[id].storage == Storage::Device { ObjectId::DEVICE } else { id }
+    }
+
+    pub(crate) fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+    pub fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
         (0..).map(ObjectId).zip(&self.0)
     }
 }

@@ -9,7 +9,8 @@ use crate::sets::Set;
 use crate::{Array, ObjectId, Objects, Target};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{
-    Builder, CastOp, ConstantKind, Function, FunctionId, Module, Op, Rewriter, Space, Type, Value, Values,
+    BinaryOp, Builder, CastOp, ConstantKind, Function, FunctionId, Module, Op, Rewriter, Space, Type, Value,
+    Values,
 };
 use spiracl_source::Diagnostic;
 
@@ -121,11 +122,25 @@ impl Lowering<'_, '_> {
             let old = Value::constant(index);
             let ty = self.new_type(constant.ty, self.set(old));
             let new = match constant.kind {
-                ConstantKind::Global(global) => self.dispatcher.memory.target.offset_of(b, global),
+                ConstantKind::Global(global) => {
+                    let target = &mut self.dispatcher.memory.target;
+                    let (object, offset) = (target.object_of(global), target.offset_of(b, global));
+                    let (start, offset) = (self.start_of(b, object, ty), b.resize(offset, ty, false));
+                    b.binary(BinaryOp::Add, start, offset)
+                }
                 ConstantKind::Bits(bits) => b.splat_bits(ty, bits),
                 _ => b.undefined(ty),
             };
             self.rewriter.set(old, new);
+        }
+    }
+
+    fn start_of(&mut self, b: &mut Builder, object: ObjectId, ty: Type) -> Value {
+        let memory = &mut self.dispatcher.memory;
+        if memory.objects.resolve(object) == object {
+            b.zero(ty)
+        } else {
+            memory.target.address_of(b, object)
         }
     }
 
@@ -162,7 +177,8 @@ impl Lowering<'_, '_> {
         let operands = old.operands(inst);
         let (form, ty) = (self.form(self.set(at)), self.new_type(inst.ty, self.set(at)));
         Ok(Some(match inst.op {
-            Op::Var { .. } | Op::Bound(_) => b.zero(ty),
+            Op::Var { .. } => b.zero(ty),
+            Op::Bound(object) => self.start_of(b, ObjectId(object), ty),
             Op::PtrAdd { stride } => {
                 let (pointer, index) = (self.pointer(b, operands[0]), self.rewriter.value(b, operands[1]));
                 encoding.add(b, pointer, index, stride)

@@ -37,6 +37,11 @@ impl Sets {
         set.only().into_iter().chain(several.iter().copied())
     }
 
+    /// The objects that share a set with another.
+    pub fn mixed(&self) -> impl Iterator<Item = ObjectId> {
+        self.lists.iter().flatten().copied()
+    }
+
     pub fn has_unknown(&self, set: Set) -> bool {
         self.reserved_members(set).any(|object| object.unknown_space().is_some())
     }

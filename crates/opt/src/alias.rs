@@ -3,7 +3,7 @@
 //! Only what a pointer was computed from is used, never the type of an access. Two arguments may be
 //! the same buffer unless one is `restrict`.
 
-use spiracl_ir::{CastOp, ConstantKind, Function, Op, Space, Value};
+use spiracl_ir::{CastOp, ConstantKind, Function, KernelArgument, Op, Space, Value};
 
 /// How many steps of pointer arithmetic are followed back.
 const MAX_STEPS: usize = 8;
@@ -21,6 +21,51 @@ pub(crate) fn root(function: &Function, mut pointer: Value) -> Value {
 
 pub(crate) fn is_into_var(function: &Function, pointer: Value) -> bool {
     matches!(function.definition(root(function, pointer)), Some((Op::Var { .. }, _)))
+}
+
+/// What a back end knows of the values that `Op::Bound` gives.
+#[derive(Default)]
+pub struct BoundFacts {
+    /// For each pointer that starts an object: whether it is the only way into it.
+    objects: Vec<Option<bool>>,
+    /// For each integer, how many of its low bits are zero.
+    zeros: Vec<u8>,
+}
+
+impl BoundFacts {
+    pub(crate) const NONE: &BoundFacts = &BoundFacts { objects: Vec::new(), zeros: Vec::new() };
+
+    /// The pointer `index` starts an object that suits any alignment, and that 32-bit offsets cover.
+    pub fn add_object(&mut self, index: u32, is_restrict: bool) {
+        self.objects.resize(self.objects.len().max(index as usize + 1), None);
+        self.objects[index as usize] = Some(is_restrict);
+    }
+
+    /// The integer `index` is a multiple of a power of two.
+    pub fn add_multiple(&mut self, index: u32, of: u32) {
+        self.zeros.resize(self.zeros.len().max(index as usize + 1), 0);
+        self.zeros[index as usize] = of.ilog2() as u8;
+    }
+
+    fn object(&self, index: u32) -> Option<bool> {
+        self.objects.get(index as usize).copied().flatten()
+    }
+
+    pub(crate) fn is_object(&self, index: u32) -> bool {
+        self.object(index).is_some()
+    }
+
+    pub(crate) fn zeros(&self, index: u32) -> u8 {
+        self.zeros.get(index as usize).copied().unwrap_or(0)
+    }
+}
+
+/// What is known of the pointers that a function starts from.
+#[derive(Clone, Copy)]
+pub(crate) struct Roots<'a> {
+    /// Empty unless the function is a kernel that still has its parameters.
+    pub arguments: &'a [KernelArgument],
+    pub bound: &'a BoundFacts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,19 +89,20 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub fn new(
-        function: &Function,
-        pointer: Value,
-        size: u32,
-        is_restrict: impl Fn(usize) -> bool,
-    ) -> Location {
+    pub fn new(function: &Function, pointer: Value, size: u32, roots: Roots) -> Location {
+        Location::from_root(function, pointer, root(function, pointer), size, roots)
+    }
+
+    pub fn from_root(function: &Function, pointer: Value, root: Value, size: u32, roots: Roots) -> Location {
         let (base, offset) = function.base_and_offset(pointer);
-        let root = root(function, base);
+        let given = |is_restrict| if is_restrict { Origin::Exclusive } else { Origin::Argument };
         let mut space = function.ty(pointer).space().unwrap_or(Space::Generic);
         let origin = match function.definition(root) {
             Some((Op::Var { .. }, _)) => Origin::Exclusive,
-            Some((Op::Argument(index), _)) if is_restrict(index as usize) => Origin::Exclusive,
-            Some((Op::Argument(_), _)) => Origin::Argument,
+            Some((Op::Argument(index), _)) => {
+                given(roots.arguments.get(index as usize).is_some_and(|it| it.is_restrict))
+            }
+            Some((Op::Bound(index), _)) => roots.bound.object(index).map_or(Origin::Unknown, given),
             Some((Op::Element(_), _)) => {
                 space = Space::Generic;
                 Origin::Unknown

@@ -1,6 +1,6 @@
 //! The call graph: what is reached, in what order, and what a call may do.
 
-use crate::alias;
+use crate::alias::{self, BoundFacts, Roots};
 use spiracl_ir::{ConstantKind, Effects, Function, FunctionId, GlobalId, Module, Op, Space};
 use spiracl_source::Diagnostic;
 
@@ -120,9 +120,9 @@ impl Summaries {
         Summaries { effects: vec![Effects::all(); module.functions.len()], kernels }
     }
 
-    /// The position of the kernel whose function this is.
-    pub fn kernel(&self, id: FunctionId) -> Option<usize> {
-        self.kernels[id.index()]
+    pub fn roots<'a>(&self, module: &'a Module, id: FunctionId, bound: &'a BoundFacts) -> Roots<'a> {
+        let arguments = self.kernels[id.index()].map_or(&[][..], |kernel| &module.kernels[kernel].arguments);
+        Roots { arguments, bound }
     }
 
     pub fn effects(&self, op: Op) -> Effects {

@@ -8,12 +8,12 @@
 //!
 //! Assumes numbered values, so that equal addresses are the same value. Nothing moves.
 
-use crate::alias::Location;
+use crate::alias::{Location, Roots};
 use crate::calls::Summaries;
 use smallvec::SmallVec;
 use spiracl_ir::{
-    Builder, CastOp, ConstantKind, Function, FunctionId, Global, GlobalKind, Inst, KernelArgument, Module,
-    Op, Rewriter, Space, Type, Value,
+    Builder, CastOp, ConstantKind, Function, FunctionId, Global, GlobalKind, Inst, Module, Op, Rewriter,
+    Space, Type, Value,
 };
 
 /// How many locations are remembered.
@@ -116,15 +116,9 @@ impl Edits {
 }
 
 /// The edits for a function, if there are any.
-pub(crate) fn find(module: &Module, id: FunctionId, summaries: &Summaries) -> Option<Edits> {
+pub(crate) fn find(module: &Module, id: FunctionId, summaries: &Summaries, roots: Roots) -> Option<Edits> {
     let function = &module[id];
-    let mut pass = Forwarder {
-        module,
-        function,
-        arguments: summaries.kernel(id).map_or(&[][..], |kernel| &module.kernels[kernel].arguments),
-        known: SmallVec::new(),
-        edits: Edits::default(),
-    };
+    let mut pass = Forwarder { module, function, roots, known: SmallVec::new(), edits: Edits::default() };
     let mut writing_loops = None;
     let mut open = SmallVec::<[Value; 16]>::new();
     for (at, inst) in function.iter() {
@@ -174,8 +168,7 @@ fn find_writing_loops(function: &Function, summaries: &Summaries) -> Vec<Value> 
 struct Forwarder<'a> {
     module: &'a Module,
     function: &'a Function,
-    /// Empty unless the function is a kernel.
-    arguments: &'a [KernelArgument],
+    roots: Roots<'a>,
     known: SmallVec<[Known; CAPACITY]>,
     edits: Edits,
 }
@@ -186,12 +179,11 @@ impl Forwarder<'_> {
     }
 
     fn location(&self, pointer: Value, ty: Type) -> Location {
-        let is_restrict = |index: usize| self.arguments.get(index).is_some_and(|it| it.is_restrict);
         Location::new(
             self.function,
             self.edits.resolve(pointer),
             ty.size(self.module.pointer_bits),
-            is_restrict,
+            self.roots,
         )
     }
 

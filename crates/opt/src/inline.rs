@@ -22,6 +22,8 @@ const FREES_VARIABLE: usize = 300;
 const CALLED_ONCE: [usize; 2] = [1_000, 20_000];
 /// The budget is this many instructions, and twice those of the module.
 const BASE_BUDGET: usize = 8_000;
+/// Thorough inlining takes every call if the kernels then have no more instructions than this.
+const WHOLE: usize = 20_000;
 /// The most instructions that inlining may add to a module, whatever needs it.
 const MAX_GROWTH: usize = 4_000_000;
 
@@ -142,6 +144,7 @@ fn has_handle(function: &Function) -> bool {
 
 pub(crate) struct Inliner {
     optimise: bool,
+    takes_all: bool,
     /// How many times each function is called. Being a kernel counts as a call.
     uses: Vec<u32>,
     budget: usize,
@@ -150,25 +153,40 @@ pub(crate) struct Inliner {
 
 impl Inliner {
     /// Fails at once if the calls that must be inlined would go past the limit.
-    pub fn new(module: &Module, levels: &[Vec<FunctionId>], optimise: bool) -> Result<Inliner, Diagnostic> {
+    pub fn new(
+        module: &Module,
+        levels: &[Vec<FunctionId>],
+        optimise: bool,
+        thorough: bool,
+    ) -> Result<Inliner, Diagnostic> {
         let mut uses = vec![0; module.functions.len()];
         module.kernels.iter().for_each(|kernel| uses[kernel.function.index()] += 1);
         let mut inlined_sizes = vec![0; module.functions.len()];
+        let mut whole_sizes = vec![0_usize; module.functions.len()];
         let (mut size, mut forced) = (0, Growth::default());
         for &id in levels.iter().flatten() {
             let added_before = forced.added;
             for inst in module[id].insts() {
                 let Op::Call(callee) = inst.op else { continue };
                 uses[callee.index()] += 1;
+                whole_sizes[id.index()] += whole_sizes[callee.index()].min(WHOLE + 1);
                 if has_handle(&module[callee]) && !forced.add(inlined_sizes[callee.index()], inst.loc) {
                     forced.check()?;
                 }
             }
             size += module[id].insts().len();
+            whole_sizes[id.index()] += module[id].insts().len();
             inlined_sizes[id.index()] = module[id].insts().len() + forced.added - added_before;
         }
         let budget = (BASE_BUDGET + 2 * size).min(MAX_GROWTH / 2);
-        Ok(Inliner { optimise, uses, budget, growth: Growth::default() })
+        let whole: usize = module.kernels.iter().map(|kernel| whole_sizes[kernel.function.index()]).sum();
+        Ok(Inliner {
+            optimise,
+            takes_all: thorough && whole <= WHOLE,
+            uses,
+            budget,
+            growth: Growth::default(),
+        })
     }
 
     pub fn check_growth(&self) -> Result<(), Diagnostic> {
@@ -178,7 +196,7 @@ impl Inliner {
     pub fn run(&mut self, module: &Module, id: FunctionId) -> Option<Function> {
         expand(module, &module[id], self.optimise, &mut self.growth, |site| {
             let callee = &module[site.callee];
-            if has_handle(callee) {
+            if self.takes_all || has_handle(callee) {
                 return true;
             }
             let size = callee.insts().len() - callee.params.len();

@@ -6,11 +6,13 @@
 //! Each pass is a loop over the flat stream with explicit stacks. It first scans for work, and
 //! leaves alone a function that has none for it.
 
+mod address;
 mod alias;
 mod calls;
 pub mod cfg;
 mod dead;
 mod forward;
+mod hoist;
 mod inline;
 mod legalise;
 mod library_calls;
@@ -19,9 +21,11 @@ mod pipeline;
 mod split;
 mod structurise;
 mod unroll;
+mod widen;
 
+pub use alias::BoundFacts;
 pub use calls::{drop_unreached, reached_functions, reached_globals};
 pub use legalise::{single_level_exits, split_wide_vectors, widen_integers};
 pub use library_calls::avoid_costly_calls;
 pub use link::{link, merge};
-pub use pipeline::{Settings, inline_all, prepare, tidy};
+pub use pipeline::{Settings, hoist_invariants, inline_all, prepare, prepare_bound, tidy};

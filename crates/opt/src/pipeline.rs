@@ -3,10 +3,11 @@
 //! Functions are taken a level of the call graph at a time, from the leaves up, so that a callee is
 //! finished before anything decides whether to inline it.
 
+use crate::alias::{BoundFacts, Roots};
 use crate::calls::{self, Summaries};
 use crate::inline::{self, Inliner};
 use crate::unroll::Unroller;
-use crate::{dead, forward, library_calls, split, structurise};
+use crate::{dead, forward, hoist, library_calls, split, structurise, widen};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
 use spiracl_source::Diagnostic;
 
@@ -14,6 +15,9 @@ use spiracl_source::Diagnostic;
 const SPLIT_ROUNDS: usize = 4;
 /// How many times unrolling runs. Each run may give the next its trip counts.
 const UNROLL_ROUNDS: usize = 3;
+
+/// How many times hoisting runs. Each run moves work out of one more loop of a nest.
+const HOIST_ROUNDS: usize = 2;
 
 pub struct Settings<'a> {
     pub optimise: bool,
@@ -26,14 +30,51 @@ pub struct Settings<'a> {
 ///
 /// Functions are renumbered, and globals are not. A second run skips the functions that have not been rebuilt.
 pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnostic> {
+    prepare_with(module, settings, BoundFacts::NONE, false)
+}
+
+/// `prepare`, for kernels whose arguments have become `Op::Bound`. It also widens their accesses.
+///
+/// If `thorough`, a module that stays small is wholly inlined, short loops over buffers are unrolled, and
+/// loops are hoisted from again. Each shows more accesses to be neighbours, or to be apart.
+pub fn prepare_bound(
+    module: &mut Module,
+    settings: &Settings,
+    bound: &BoundFacts,
+    thorough: bool,
+) -> Result<(), Diagnostic> {
+    prepare_with(module, settings, bound, thorough && settings.optimise)?;
+    if settings.optimise {
+        let entries: Vec<_> = module.kernels.iter().map(|kernel| kernel.function).collect();
+        let roots = Roots { arguments: &[], bound };
+        let mut stage = Stage { module, settings, bound };
+        stage.run("widen", &entries, |module, id| widen::run(&module[id], roots, module.pointer_bits));
+    }
+    Ok(())
+}
+
+/// Moves work out of the loops of prepared functions, for a target where dividing by zero is harmless.
+pub fn hoist_invariants(module: &mut Module, settings: &Settings) {
+    if settings.optimise {
+        let (functions, summaries) = (calls::reached_from_kernels(module), Summaries::new(module));
+        Stage { module, settings, bound: BoundFacts::NONE }.hoist(&functions, &summaries);
+    }
+}
+
+fn prepare_with(
+    module: &mut Module,
+    settings: &Settings,
+    bound: &BoundFacts,
+    thorough: bool,
+) -> Result<(), Diagnostic> {
     let levels = calls::levels(module)?;
-    let mut inliner = Inliner::new(module, &levels, settings.optimise)?;
-    let mut unroller = Unroller::default();
+    let mut inliner = Inliner::new(module, &levels, settings.optimise, thorough)?;
+    let mut unroller = Unroller::new(thorough);
     let mut summaries = Summaries::new(module);
     for level in &levels {
         let is_due = |id: &FunctionId| module[*id].is_defined() && !module[*id].prepared;
         let due: Vec<_> = level.iter().copied().filter(is_due).collect();
-        let mut stage = Stage { module, settings };
+        let mut stage = Stage { module, settings, bound };
         stage.run("structurise", &due, |module, id| structurise::run(&module[id]));
         stage.split(&due);
         let inlined = stage.run("inline", &due, |module, id| inliner.run(module, id));
@@ -41,6 +82,9 @@ pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnosti
         stage.split(&inlined);
         if settings.optimise {
             stage.optimise(&due, &mut unroller, &summaries);
+        }
+        if thorough {
+            stage.hoist(&due, &summaries);
         }
         let mut swept = false;
         for &id in &due {
@@ -76,6 +120,7 @@ pub fn inline_all(module: &mut Module, settings: &Settings) -> Result<(), Diagno
 struct Stage<'a> {
     module: &'a mut Module,
     settings: &'a Settings<'a>,
+    bound: &'a BoundFacts,
 }
 
 impl Stage<'_> {
@@ -111,7 +156,11 @@ impl Stage<'_> {
     fn forward(&mut self, functions: &[FunctionId], summaries: &Summaries) {
         let (mut rebuilt, mut changed) = (Vec::new(), false);
         for &id in functions {
-            let Some(edits) = forward::find(self.module, id, summaries) else { continue };
+            let Some(edits) =
+                forward::find(self.module, id, summaries, summaries.roots(self.module, id, self.bound))
+            else {
+                continue;
+            };
             if edits.reveals {
                 self.module[id] = edits.rebuild(self.module, &self.module[id]);
                 rebuilt.push(id);
@@ -124,6 +173,17 @@ impl Stage<'_> {
             (self.settings.after_pass)("forward", self.module);
         }
         self.split(&rebuilt);
+    }
+
+    fn hoist(&mut self, functions: &[FunctionId], summaries: &Summaries) {
+        let bound = self.bound;
+        let mut changed = functions.to_vec();
+        for _ in 0..HOIST_ROUNDS {
+            changed = self.run("hoist", &changed, |module, id| {
+                hoist::run(&module[id], summaries.roots(module, id, bound), module.pointer_bits)
+            });
+            self.split(&changed);
+        }
     }
 
     fn optimise(&mut self, functions: &[FunctionId], unroller: &mut Unroller, summaries: &Summaries) {

@@ -12,12 +12,15 @@ use crate::forward::{constant_target, load_constant};
 use crate::split::MAX_SIZE;
 use smallvec::SmallVec;
 use spiracl_ir::{
-    BinaryOp, Builder, Function, FunctionId, Module, Op, Rewriter, Type, Unroll, Value, Values,
+    BinaryOp, Builder, Function, FunctionId, Module, Op, Rewriter, Space, Type, Unroll, Value, Values,
 };
 
 /// The most instructions that one loop may become, for an array's sake and at the source's request.
 const MAX_FOR_ARRAY: usize = 4_000;
 const MAX_ON_REQUEST: usize = 16_000;
+/// The same for the sake of wider accesses, and the most times that such a loop may be entered.
+const MAX_FOR_WIDTH: usize = 1_200;
+const MAX_TURNS_FOR_WIDTH: usize = 33;
 /// The most instructions that unrolling may add to a module.
 const BUDGET: usize = 100_000;
 /// How many instructions deep a test or a step may be.
@@ -31,10 +34,13 @@ struct Loop {
     /// Each condition that ends the loop, and the outcome that does.
     tests: SmallVec<[(Value, u64); 2]>,
     is_wanted: bool,
+    /// It accesses a buffer, and holds no other loop.
+    is_straight: bool,
 }
 
-#[derive(Default)]
 pub(crate) struct Unroller {
+    /// Whether loops that access a buffer are wanted too.
+    thorough: bool,
     added: usize,
 }
 
@@ -47,17 +53,24 @@ struct Turns {
 }
 
 impl Unroller {
+    pub fn new(thorough: bool) -> Unroller {
+        Unroller { thorough, added: 0 }
+    }
+
     pub fn run(&mut self, module: &Module, id: FunctionId) -> Option<Function> {
         let old = &module[id];
         let has = |test: fn(Op) -> bool| old.insts().iter().any(|inst| test(inst.op));
         if !has(|op| matches!(op, Op::Loop(_)))
-            || !has(|op| matches!(op, Op::Var { .. } | Op::Loop(Unroll::Fully | Unroll::Times(_))))
+            || !self.thorough
+                && !has(|op| matches!(op, Op::Var { .. } | Op::Loop(Unroll::Fully | Unroll::Times(_))))
         {
             return None;
         }
         let mut loops = find_loops(old);
         choose(module, old, &mut loops);
-        loops.retain(|it| it.is_wanted);
+        loops.retain(|it| {
+            it.is_wanted || self.thorough && it.is_straight && old[it.label].op != Op::Loop(Unroll::Never)
+        });
         // An outermost loop starts from constants, so whether it fits is known without building.
         let fits = |it: &Loop| self.turns(old, it, |value| old.bits(value)).is_some();
         loops.iter().any(fits).then(|| self.rebuild(module, old, &loops))
@@ -128,7 +141,8 @@ impl Unroller {
         let most = match function[it.label].op {
             Op::Loop(Unroll::Fully) => MAX_ON_REQUEST / it.size,
             Op::Loop(Unroll::Times(count)) => (MAX_ON_REQUEST / it.size).min(usize::from(count) + 1),
-            _ => MAX_FOR_ARRAY / it.size,
+            _ if it.is_wanted => MAX_FOR_ARRAY / it.size,
+            _ => (MAX_FOR_WIDTH / it.size).min(MAX_TURNS_FOR_WIDTH),
         };
         let first_values = function.operands(&function[it.label]);
         let mut counters: Counters = first_values.iter().map(|&first| known(first)).collect();
@@ -207,13 +221,28 @@ fn find_loops(function: &Function) -> Vec<Loop> {
         match inst.op {
             Op::Loop(_) => {
                 open.push((at, Some(loops.len())));
-                loops.push(Loop { label: at, size: 0, repeat: at, tests: SmallVec::new(), is_wanted: false });
+                loops.push(Loop {
+                    label: at,
+                    size: 0,
+                    repeat: at,
+                    tests: SmallVec::new(),
+                    is_wanted: false,
+                    is_straight: false,
+                });
             }
             Op::Block | Op::If | Op::Switch => open.push((at, innermost)),
             Op::End(label) => {
                 open.pop();
+                let last = loops.len().checked_sub(1);
                 if let Some(it) = innermost.map(|index| &mut loops[index]).filter(|it| it.label == label) {
                     it.size = at.index() - label.index();
+                    it.is_straight &= innermost == last;
+                }
+            }
+            Op::Load(_) | Op::Store(_) => {
+                let space = function.ty(function.operands(inst)[0]).space();
+                if let (Some(index), Some(Space::Global | Space::Constant)) = (innermost, space) {
+                    loops[index].is_straight = true;
                 }
             }
             _ => {}

@@ -76,6 +76,9 @@ pub struct DeviceFeatures {
     /// `-hack-uniform-address`: a load from a device address that all work-items agree on is made even
     /// if none of them reaches it.
     pub unguarded_uniform_loads: bool,
+    /// `-tune-lavapipe`: a subgroup is the lanes of a processor's vector, and they are numbered in order.
+    /// Such a device is slow at work-item ids, at loops that all lanes agree on, and at each access.
+    pub simd_lanes: bool,
     /// `-std430-ubo-layout`: uniform buffers may be laid out as storage buffers are.
     pub std430_uniform_layout: bool,
     /// `-relaxed-ubo-layout`: arrays in uniform buffers may have any stride.
@@ -118,6 +121,7 @@ impl Default for DeviceFeatures {
             integer_dot_product: false,
             explicit_workgroup_layout: false,
             unguarded_uniform_loads: false,
+            simd_lanes: false,
             std430_uniform_layout: false,
             relaxed_uniform_layout: false,
             fused_fma: FloatWidths::NONE,

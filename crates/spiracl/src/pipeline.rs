@@ -8,7 +8,7 @@ use spiracl_options::Target;
 use spiracl_preprocessor::{Interner, Preprocessor};
 use spiracl_source::{Diagnostic, Diagnostics, SourceMap, WarningPolicy};
 
-pub use spiracl_vulkan::{ArgumentNotes, BufferFact, KernelNotes, Launch};
+pub use spiracl_vulkan::{ArgumentNotes, Assumptions, BufferFact, KernelNotes, Launch};
 
 /// A checked and optimised program, ready to be lowered.
 #[derive(Debug)]

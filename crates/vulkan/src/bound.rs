@@ -56,11 +56,15 @@ pub(crate) struct BoundTable {
 }
 
 impl BoundTable {
-    pub fn read(&mut self, b: &mut Builder, bound: Bound) -> Value {
-        let id = *self.ids.entry(bound).or_insert_with(|| {
+    pub fn id(&mut self, bound: Bound) -> u32 {
+        *self.ids.entry(bound).or_insert_with(|| {
             self.entries.push(bound);
             self.entries.len() as u32 - 1
-        });
+        })
+    }
+
+    pub fn read(&mut self, b: &mut Builder, bound: Bound) -> Value {
+        let id = self.id(bound);
         let is_handle = matches!(bound, Bound::Image(..) | Bound::Sampler(_) | Bound::LiteralSampler(_));
         b.emit(Op::Bound(id), if is_handle { Type::of(Scalar::Target(0)) } else { Type::I32 }, &[])
     }

@@ -6,13 +6,16 @@
 use crate::bound::{ArgumentId, Bound, BoundTable};
 use crate::image::{Images, accessed_texel};
 use crate::inputs::Inputs;
-use crate::interface::DataLayout;
-use crate::{BufferFact, Launch};
+use crate::interface::{ArgumentData, DataLayout};
+use crate::launch::holds;
+use crate::{Assumptions, BufferFact, Launch};
+use rustc_hash::FxHashMap;
 use spiracl_ir::{
     ArgumentKind, Builder, Function, Inlining, KernelArgument, Module, Op, Rewriter, SourceType, Space, Type,
     Value,
 };
 use spiracl_memory::{Object, ObjectId, Objects, Storage};
+use spiracl_opt::BoundFacts;
 use spiracl_options::Options;
 use spiracl_source::Diagnostic;
 
@@ -21,6 +24,9 @@ use spiracl_source::Diagnostic;
 pub(crate) struct Entries {
     pub bound: BoundTable,
     pub objects: Objects,
+    /// Where the host puts the address of each argument that is an object and has no descriptor.
+    pub addresses: FxHashMap<ObjectId, ArgumentData>,
+    pub facts: BoundFacts,
     /// For each kernel and parameter.
     pub arguments: Vec<Vec<BoundArgument>>,
 }
@@ -31,7 +37,7 @@ pub(crate) struct BoundArgument {
     pub used: bool,
     /// An image that the body neither reads nor writes.
     pub only_queried: bool,
-    /// For a pointer that has a descriptor or a workgroup array.
+    /// For a pointer, unless it is a plain device address.
     pub object: Option<ObjectId>,
 }
 
@@ -139,12 +145,16 @@ impl Binder<'_> {
         kernel: usize,
         arguments: &[KernelArgument],
     ) -> Result<Vec<BoundArgument>, Diagnostic> {
-        let declare = |argument: &KernelArgument| {
+        let declare = |(ordinal, argument): (usize, &KernelArgument)| {
+            let address = self.layout.kernels[kernel].arguments[ordinal];
             let (storage, space) = match argument.kind {
                 ArgumentKind::Pipe(_) => return Err(Diagnostic::error(argument.loc, "Vulkan has no pipes")),
                 ArgumentKind::Pointer(Space::Local, _) => (Storage::Workgroup, Space::Local),
-                ArgumentKind::Pointer(..) if self.options.device_addresses() => {
-                    return Ok(BoundArgument::default());
+                ArgumentKind::Pointer(space, _) if address.is_some() => {
+                    if !holds(self.launch.assumptions.compact, ordinal) {
+                        return Ok(BoundArgument::default());
+                    }
+                    (Storage::Buffer, space)
                 }
                 ArgumentKind::Pointer(Space::Constant, _)
                     if self.options.interface.constant_arguments_in_uniform_buffers =>
@@ -155,10 +165,18 @@ impl Binder<'_> {
                 _ => return Ok(BoundArgument::default()),
             };
             let object = Object::new(storage, space, None, argument.loc);
-            let object = Object { name: argument.name.clone(), kernel: Some(kernel), ..object };
-            Ok(BoundArgument { object: Some(self.entries.objects.add(object)), ..BoundArgument::default() })
+            let object = Object {
+                name: argument.name.clone(),
+                kernel: Some(kernel),
+                by_address: address.is_some(),
+                ..object
+            };
+            let id = self.entries.objects.add(object);
+            self.entries.addresses.extend(address.map(|address| (id, address)));
+            self.entries.facts.add_object(id.0, argument.is_restrict || space == Space::Local);
+            Ok(BoundArgument { object: Some(id), ..BoundArgument::default() })
         };
-        arguments.iter().map(declare).collect()
+        arguments.iter().enumerate().map(declare).collect()
     }
 
     fn argument(
@@ -171,7 +189,7 @@ impl Binder<'_> {
     ) -> Value {
         let data = self.layout.kernels[id.kernel].arguments[id.ordinal];
         match (&argument.kind, data, bound[id.ordinal].object) {
-            (&ArgumentKind::Pointer(space, _), Some(data), _) => {
+            (&ArgumentKind::Pointer(space, _), Some(data), None) => {
                 let address = self.entries.bound.read_data(b, data.block, data.span.offset, Type::I64);
                 let memory = b.emit(Op::Bound(ObjectId::DEVICE.0), Type::ptr(space), &[]);
                 b.ptr_add(memory, address, 1)
@@ -191,6 +209,11 @@ impl Binder<'_> {
                 b.ptr_offset(start, offset.into())
             }
             (&ArgumentKind::Data(SourceType::Plain { ty, .. }), Some(data), _) => {
+                if holds(self.launch.assumptions.multiples, id.ordinal) && matches!(ty, Type::I32 | Type::I64)
+                {
+                    let word = self.entries.bound.id(Bound::Word(data.block, data.span.offset));
+                    self.entries.facts.add_multiple(word, Assumptions::MULTIPLE);
+                }
                 self.entries.bound.read_data(b, data.block, data.span.offset, ty)
             }
             (ArgumentKind::Data(ty), Some(data), _) => {

@@ -85,7 +85,7 @@ impl<'a> Inputs<'a> {
         let bound = match (input, from_host) {
             (Input::GlobalId(axis), offset) => {
                 let offset = offset.unwrap_or_else(|| self.read(b, table, Input::GlobalOffset(axis), kernel));
-                let id = table.read(b, Bound::BuiltIn(BuiltIn::GlobalInvocationId, Some(axis)));
+                let id = self.dispatched_id(b, table, axis, kernel);
                 return b.binary(BinaryOp::Add, id, offset);
             }
             (Input::GroupId(axis), offset) => {
@@ -105,7 +105,7 @@ impl<'a> Inputs<'a> {
             (Input::GlobalOffset(axis), _) => Bound::Spec(Spec::GlobalOffset(axis)),
             (Input::WorkDim, _) if !self.options.interface.work_dim => return b.u32(3),
             (Input::WorkDim, _) => Bound::Spec(Spec::WorkDim),
-            (Input::LocalId(axis), _) => Bound::BuiltIn(BuiltIn::LocalInvocationId, Some(axis)),
+            (Input::LocalId(axis), _) => return self.local_id(b, table, axis, kernel),
             (Input::NumGroups(axis), _) => Bound::BuiltIn(BuiltIn::NumWorkgroups, Some(axis)),
             (Input::SubgroupMaxSize, _) => Bound::BuiltIn(BuiltIn::SubgroupSize, None),
             (Input::SubgroupId, _) => Bound::BuiltIn(BuiltIn::SubgroupId, None),
@@ -113,6 +113,39 @@ impl<'a> Inputs<'a> {
             (Input::NumSubgroups, _) => Bound::BuiltIn(BuiltIn::NumSubgroups, None),
         };
         table.read(b, bound)
+    }
+
+    /// The global id within one dispatch.
+    fn dispatched_id(
+        &self,
+        b: &mut Builder,
+        table: &mut BoundTable,
+        axis: u8,
+        kernel: Option<usize>,
+    ) -> Value {
+        if !self.options.device.simd_lanes {
+            return table.read(b, Bound::BuiltIn(BuiltIn::GlobalInvocationId, Some(axis)));
+        }
+        let group = table.read(b, Bound::BuiltIn(BuiltIn::WorkgroupId, Some(axis)));
+        let (size, within) = (self.local_size(b, table, axis, kernel), self.local_id(b, table, axis, kernel));
+        let start = b.binary(BinaryOp::Mul, group, size);
+        b.binary(BinaryOp::Add, start, within)
+    }
+
+    /// lavapipe divides by a size that it does not know, once for each lane. Here the size is a constant.
+    fn local_id(&self, b: &mut Builder, table: &mut BoundTable, axis: u8, kernel: Option<usize>) -> Value {
+        if !self.options.device.simd_lanes {
+            return table.read(b, Bound::BuiltIn(BuiltIn::LocalInvocationId, Some(axis)));
+        }
+        let [subgroup, width, lane] =
+            [BuiltIn::SubgroupId, BuiltIn::SubgroupSize, BuiltIn::SubgroupLocalInvocationId]
+                .map(|built_in| table.read(b, Bound::BuiltIn(built_in, None)));
+        let start = b.binary(BinaryOp::Mul, subgroup, width);
+        let linear = b.binary(BinaryOp::Add, start, lane);
+        let sizes = [0, 1, 2].map(|axis| self.local_size(b, table, axis, kernel));
+        let (inner, outer) = sizes.split_at(axis.into());
+        let id = inner.iter().fold(linear, |id, &size| b.binary(BinaryOp::UDiv, id, size));
+        b.binary(BinaryOp::URem, id, outer[0])
     }
 
     fn local_size(&self, b: &mut Builder, table: &mut BoundTable, axis: u8, kernel: Option<usize>) -> Value {

@@ -8,6 +8,43 @@ pub struct Launch {
     /// By ordinal, what descriptors cannot show about that kernel's buffer arguments. It matters only
     /// for those that are [`ArgumentNotes::observed`].
     pub buffers: Vec<(u32, BufferFact)>,
+    /// What lets that kernel be faster.
+    pub assumptions: Assumptions,
+}
+
+/// Facts about a launch that a kernel may rely on. Each mask has a bit for each of the first 64 arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Assumptions {
+    /// Every work-group has this size, and the range is one dispatch with no offset.
+    pub group_size: Option<[u32; 3]>,
+    /// Buffers of 1 to [`Assumptions::COMPACT_SIZE`] bytes, at a multiple of [`Assumptions::MULTIPLE`].
+    pub compact: u64,
+    /// Buffers that share no byte with another argument.
+    pub apart: u64,
+    /// Integers that are multiples of [`Assumptions::MULTIPLE`].
+    pub multiples: u64,
+}
+
+impl Assumptions {
+    /// What a signed 32-bit offset reaches.
+    pub const COMPACT_SIZE: u64 = 1 << 31;
+    /// The size of the widest access.
+    pub const MULTIPLE: u32 = spiracl_memory::ADDRESS_ALIGNMENT;
+
+    /// The facts about arguments that hold in both.
+    pub fn shared_with(self, other: Self) -> Self {
+        Self {
+            compact: self.compact & other.compact,
+            apart: self.apart & other.apart,
+            multiples: self.multiples & other.multiples,
+            ..self
+        }
+    }
+}
+
+/// Whether a mask of [`Assumptions`] has an argument.
+pub(crate) fn holds(mask: u64, ordinal: usize) -> bool {
+    ordinal < 64 && mask >> ordinal & 1 != 0
 }
 
 /// What is special about a buffer argument.

@@ -11,15 +11,17 @@ mod image;
 mod inputs;
 mod interface;
 mod launch;
+mod simd_loops;
 
 pub use interface::declaration;
-pub use launch::{ArgumentNotes, BufferFact, KernelNotes, Launch};
+pub use launch::{ArgumentNotes, Assumptions, BufferFact, KernelNotes, Launch};
 
 use interface::{DataLayout, Interface, Variables};
 use spiracl_ir::{Library, Module, Type};
 use spiracl_opt::Settings;
 use spiracl_options::Options;
 use spiracl_source::{Diagnostic, SourceMap};
+use std::borrow::Cow;
 
 /// A Vulkan module, and what a runtime may want to know beyond its reflection.
 #[derive(Clone, Debug)]
@@ -43,24 +45,54 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     let Context { options, launch, library, settings, sources } = context;
     let module = &mut module;
     let source_globals = module.globals.len();
+    let options = &*assume(module, options, launch.assumptions);
+    // A launch is worth more work, since the driver's own compiler is about to take far longer.
+    let thorough = launch.assumptions != Assumptions::default();
 
+    spiracl_opt::hoist_invariants(module, settings);
     spiracl_lower::lower_builtins(module, library, options)?;
     (settings.after_pass)("lower-builtins", module);
 
-    let layout = DataLayout::choose(module, options)?;
+    let layout = DataLayout::choose(module, options, launch.assumptions.compact)?;
     let mut entries = entry::bind_arguments(module, options, launch, &layout)?;
     (settings.after_pass)("bind-arguments", module);
-    spiracl_opt::prepare(module, settings)?;
+    spiracl_opt::prepare_bound(module, settings, &entries.facts, thorough)?;
 
     let mut variables = Variables::place(module, options, &layout, &mut entries, source_globals)?;
-    let memory =
-        spiracl_memory::lower(module, &mut entries.objects, &mut variables.target(&mut entries.bound))?;
+    let memory = spiracl_memory::lower(
+        module,
+        &mut entries.objects,
+        &mut variables.target(&mut entries.bound, &entries.addresses),
+    )?;
     (settings.after_pass)("lower-memory", module);
 
+    if options.device.simd_lanes && settings.optimise {
+        for function in module.functions.iter_mut() {
+            if let Some(faster) = simd_loops::vary_counters(function, &mut entries.bound) {
+                *function = faster;
+            }
+        }
+        (settings.after_pass)("vary-counters", module);
+    }
     legalise(module, options, settings)?;
     let interface = Interface::assign(module, options, &layout, entries, variables, &memory);
     let words = emit::emit(module, options, &interface, sources)?;
     Ok(Output { words, kernels: interface.notes })
+}
+
+/// Puts what a launch promises as the source and the options could have.
+fn assume<'a>(module: &mut Module, options: &'a Options, assumptions: Assumptions) -> Cow<'a, Options> {
+    let [kernel] = &mut module.kernels[..] else { return Cow::Borrowed(options) };
+    for (ordinal, argument) in kernel.arguments.iter_mut().enumerate() {
+        argument.is_restrict |= launch::holds(assumptions.apart, ordinal);
+    }
+    let Some(size) = assumptions.group_size else { return Cow::Borrowed(options) };
+    kernel.required_group_size = Some(size);
+    let mut options = options.clone();
+    let interface = &mut options.interface;
+    (interface.uniform_work_group_size, interface.arm_non_uniform_work_group_size) = (true, false);
+    (interface.global_offset, interface.global_offset_push_constant) = (false, false);
+    Cow::Owned(options)
 }
 
 /// Removes the types and the control flow that SPIR-V for this device lacks.

@@ -48,6 +48,9 @@ fn truncate(builder: &mut Builder, value: Value, to: Type) -> Option<Value> {
     {
         return Some(builder.cast(Trunc, x, to));
     }
+    if let Some(low) = builder.low_half(value) {
+        return Some(builder.cast(Trunc, low, to));
+    }
     if !narrows(builder, value, to, &mut { NARROWING_BUDGET }) {
         return None;
     }
@@ -59,6 +62,36 @@ fn truncate(builder: &mut Builder, value: Value, to: Type) -> Option<Value> {
         *operand = builder.cast(Trunc, *operand, to);
     }
     Some(builder.emit(op, to, narrow))
+}
+
+impl Function {
+    /// The first word of a 64-bit integer that was put together from two.
+    pub fn low_half(&self, value: Value) -> Option<Value> {
+        let (Bitcast, pair) = self.as_cast(value)? else { return None };
+        let (Op::Construct, &[low, _]) = self.definition(pair)? else { return None };
+        (self.ty(value) == Type::I64 && self.ty(low) == Type::I32).then_some(low)
+    }
+}
+
+impl Builder {
+    /// The low 32 bits of an index, computed in 32 bits even if the wide value has other uses.
+    pub fn low_word(&mut self, index: Value) -> Value {
+        self.low_word_within(index, &mut { NARROWING_BUDGET })
+    }
+
+    fn low_word_within(&mut self, value: Value, budget: &mut u32) -> Value {
+        match self.definition(value).filter(|_| *budget > 0 && self.ty(value) == Type::I64) {
+            Some((Op::Binary(op), &[left, right]))
+                if matches!(op, Add | Sub | Mul)
+                    || op == Shl && self.bits(right).is_some_and(|count| count < 32) =>
+            {
+                *budget -= 1;
+                let (left, right) = (self.low_word_within(left, budget), self.low_word_within(right, budget));
+                self.binary(op, left, right)
+            }
+            _ => self.resize(value, Type::I32, true),
+        }
+    }
 }
 
 /// Whether the low bits of `value` can be computed at the width of `to` with no wider operation.
@@ -75,7 +108,9 @@ fn narrows(function: &Function, value: Value, to: Type, budget: &mut u32) -> boo
             .is_some_and(|(op, from)| op == by && function.ty(from).lane_bits() <= to.lane_bits())
     };
     match (op, operands) {
-        (Op::Cast(_), _) => extends(value, ZExt) || extends(value, SExt),
+        (Op::Cast(_), _) => {
+            extends(value, ZExt) || extends(value, SExt) || function.low_half(value).is_some()
+        }
         (Op::Unary(UnaryOp::Not), &[a]) => narrows(function, a, to, budget),
         (Op::Binary(Add | Sub | Mul | And | Or | Xor), &[a, b]) | (Op::Select, &[_, a, b]) => {
             narrows(function, a, to, budget) && narrows(function, b, to, budget)

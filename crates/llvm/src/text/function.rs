@@ -3,8 +3,8 @@
 use super::Writer;
 use super::pieces::{List, Name, Piece, Quoted, Typed, put};
 use crate::model::{
-    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, FastMath, Function, Inst, Op,
-    Predicate, Type, Value,
+    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, FastMath, Function, Inst,
+    Op, Predicate, Type, Value,
 };
 
 const NO_ATTRIBUTES: &Attributes =

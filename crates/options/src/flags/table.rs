@@ -269,6 +269,7 @@ const WORKAROUNDS: &[Flag] = &[
         "Reorder the channels of BGRA image buffers in the kernel."),
     on!("hack-uniform-address", device.unguarded_uniform_loads,
         "Make each device address that is loaded from look different in each work-item. lavapipe reads a uniform one even in a branch that is not taken."),
+    on!("tune-lavapipe", device.simd_lanes, "Shape ids, loops and accesses for lavapipe 25 or later. Needs SPIR-V 1.3."),
     on!("hack-integer-repeat", workarounds.wrap_integer_reads,
         "Wrap the coordinates of a repeating integer image in the kernel, rounding as OpenCL's formula does."),
 ];

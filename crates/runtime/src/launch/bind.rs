@@ -120,7 +120,14 @@ impl<'a> Resources<'a> {
                     }
                     continue;
                 }
-                Datum::Address(source) => self.buffer(source)?.map_or(0, Buffer::address),
+                Datum::Address(source) => {
+                    let buffer = self.buffer(source)?;
+                    // A module that keeps its loads within a buffer has room for the offset of its last byte.
+                    if let (Some(buffer), Some(last)) = (buffer, field.get_mut(8..16)) {
+                        last.copy_from_slice(&buffer.size().saturating_sub(1).to_le_bytes());
+                    }
+                    buffer.map_or(0, Buffer::address)
+                }
                 Datum::ChannelOrder(ordinal) => self.image(ordinal)?.description().format.order as u64,
                 Datum::ChannelType(ordinal) => self.image(ordinal)?.description().format.data_type as u64,
                 Datum::SamplerMask(ordinal) => self.sampler(ordinal)?.0.into(),

@@ -185,6 +185,11 @@ impl Buffer {
             .map_or(&mut [], |start| unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), size) })
     }
 
+    /// Whether its device address, or without addresses its offset, is a multiple of `align`.
+    pub fn is_aligned(&self, align: u32) -> bool {
+        self.address().is_multiple_of(align.into())
+    }
+
     pub(crate) fn address(&self) -> u64 {
         self.storage.address + self.offset
     }

@@ -253,6 +253,8 @@ impl Report {
                 workgroup_layout.workgroup_memory_explicit_layout16_bit_access,
             ]),
             unguarded_uniform_loads: self.properties.driver.driver_id == vk::DriverId::MESA_LLVMPIPE,
+            simd_lanes: self.properties.driver.driver_id == vk::DriverId::MESA_LLVMPIPE
+                && vk::api_version_major(self.core_properties.driver_version) >= 25,
             std430_uniform_layout: all(&[features.uniform_layout.uniform_buffer_standard_layout]),
             signed_zero_inf_nan_preserve: widths(
                 floats.shader_signed_zero_inf_nan_preserve_float16,

@@ -113,23 +113,35 @@ impl Executable {
         &self.0.variants[index]
     }
 
-    /// Makes the kernel that `launch` names.
-    pub(super) fn lower(&self, launch: &Launch) -> Result<Lowered, Error> {
-        let (module, notes) = match &self.0.code {
-            Code::Program { program, variables } => {
-                let (words, mut notes) = program.lower_with_notes(launch)?;
+    /// Whether a launch may get a variant that is faster for it.
+    pub(super) fn finishes_kernels(&self) -> bool {
+        matches!(&self.0.code, Code::Program { program, .. } if program.options.optimization.enabled)
+    }
+
+    /// The module for the kernel that `launch` names, unless all its kernels are in one already.
+    pub(super) fn compile(&self, launch: &Launch) -> Result<(Vec<u32>, KernelNotes), Error> {
+        let Code::Program { program, .. } = &self.0.code else { return Ok(Default::default()) };
+        let (words, mut notes) = program.lower_with_notes(launch)?;
+        Ok((words, notes.pop().unwrap_or_default()))
+    }
+
+    /// Makes a kernel from what `compile` gave.
+    pub(super) fn load(&self, name: &str, words: &[u32], notes: KernelNotes) -> Result<Lowered, Error> {
+        let module = match &self.0.code {
+            Code::Program { variables, .. } => {
                 let mut variables = variables.lock();
-                let module = self.device().load_sharing(&words, variables.as_ref())?;
+                let module = self.device().load_sharing(words, variables.as_ref())?;
                 *variables = variables.take().or(module.variables().cloned());
-                (module, notes.pop().unwrap_or_default())
+                module
             }
-            Code::Module { module, .. } => (module.clone(), KernelNotes::default()),
+            Code::Module { module, .. } => module.clone(),
         };
-        let kernel = module.kernel(launch.kernel.as_deref().unwrap_or_default())?;
+        let kernel = module.kernel(name)?;
         let read_only: Vec<_> = notes.arguments.iter().map(|argument| !argument.written).collect();
         Ok(Lowered {
             kernel: kernel.with_notes(&read_only, notes.local_bytes.try_into().unwrap_or(u32::MAX)),
             notes,
+            words: Vec::new(),
         })
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! Descriptors cannot show that a buffer is null, or that two arguments are one buffer. Lowering says
 //! which arguments the kernel could tell that about. A launch in which that is so of any of them
-//! gets a variant, lowered with those facts built in.
+//! gets a variant, lowered with those facts built in. Any other launch gets one from `finish`.
 
+use super::finish::{Finished, Variant, shown_by};
 use super::{Error, Executable, Signature};
 use crate::runtime::{self, Arg, Range, Ticket};
-use crate::{BufferFact, KernelNotes, Launch};
+use crate::{Assumptions, BufferFact, KernelNotes, Launch};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -26,12 +27,15 @@ pub struct Kernel {
 pub(super) struct Lowered {
     pub kernel: runtime::Kernel,
     pub notes: KernelNotes,
+    /// For a finished variant, its module: variants that come out the same share their pipelines.
+    pub words: Vec<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Variants {
     general: OnceLock<Result<Lowered, Error>>,
     special: Mutex<HashMap<Facts, Arc<Lowered>>>,
+    finished: OnceLock<Box<Finished>>,
 }
 
 impl Kernel {
@@ -56,7 +60,7 @@ impl Kernel {
 
     /// The bytes of its `local` variables. A finished module says this only of all its kernels together.
     pub fn local_memory(&self) -> Result<u64, Error> {
-        let Lowered { kernel, notes } = self.general()?;
+        let Lowered { kernel, notes, .. } = self.general()?;
         let variables = kernel.module().reflection().workgroup_variables.iter();
         Ok(if notes.name.is_empty() {
             variables.map(|variable| u64::from(variable.size)).sum()
@@ -82,21 +86,55 @@ impl Kernel {
         run: fn(&runtime::Device, &runtime::Kernel, &[Arg], &Range) -> runtime::Result<T>,
     ) -> Result<T, Error> {
         self.signature().check(args)?;
-        // A program that expects equal work-groups is given them, unless the caller chose otherwise.
-        let uniform = range.uniform || (self.executable.needs_uniform_groups() && range.local.is_none());
+        let range = &self.with_uniformity(range);
         let run = |lowered: &Lowered, args: &[Arg]| {
             check_sizes(&lowered.notes, args)?;
-            Ok(run(self.executable.device(), &lowered.kernel, args, &Range { uniform, ..*range })?)
+            Ok(run(self.executable.device(), &lowered.kernel, args, range)?)
         };
         let general = self.general()?;
         match find_facts(&general.notes, args) {
-            None => run(general, args),
+            None => {
+                run(self.finished(args, range).and_then(|it| it.lowered.as_deref()).unwrap_or(general), args)
+            }
             Some((facts, args)) => run(&*self.special(facts)?, &args),
         }
     }
 
+    /// What the kernel that serves this launch assumes. The general one assumes nothing.
+    pub fn assumptions(&self, args: &[Arg], range: &Range) -> Result<Assumptions, Error> {
+        let is_plain = find_facts(&self.general()?.notes, args).is_none();
+        let variant = is_plain.then(|| self.finished(args, &self.with_uniformity(range))).flatten();
+        Ok(variant.filter(|it| it.lowered.is_some()).map(|it| it.assumptions).unwrap_or_default())
+    }
+
+    /// A program that expects equal work-groups is given them, unless the caller chose otherwise.
+    fn with_uniformity(&self, range: &Range) -> Range {
+        let uniform = range.uniform || (self.executable.needs_uniform_groups() && range.local.is_none());
+        Range { uniform, ..*range }
+    }
+
+    fn finished(&self, args: &[Arg], range: &Range) -> Option<&Variant> {
+        let limits = &self.executable.device().info().limits;
+        let local = range.local_size(self.signature().required_group_size, limits).ok();
+        let shown = shown_by(args, range, local.filter(|_| self.executable.finishes_kernels())?, limits);
+        let variants = self.executable.variants(self.index).finished.get_or_init(Box::default);
+        variants.find(shown, |assumptions, earlier| {
+            let (words, notes) = self.executable.compile(&Launch { assumptions, ..self.plain_launch() })?;
+            if let Some(same) = earlier.into_iter().find(|other| other.words == words) {
+                return Ok(same.clone());
+            }
+            let lowered = self.executable.load(&self.signature().name, &words, notes)?;
+            Ok(Arc::new(Lowered { words, ..lowered }))
+        })
+    }
+
+    fn plain_launch(&self) -> Launch {
+        Launch { kernel: Some(self.signature().name.clone()), ..Launch::default() }
+    }
+
     fn lower_with(&self, buffers: Facts) -> Result<Lowered, Error> {
-        self.executable.lower(&Launch { kernel: Some(self.signature().name.clone()), buffers })
+        let (words, notes) = self.executable.compile(&Launch { buffers, ..self.plain_launch() })?;
+        self.executable.load(&self.signature().name, &words, notes)
     }
 
     fn general(&self) -> Result<&Lowered, Error> {

@@ -17,6 +17,7 @@
 //! ```
 
 mod executable;
+mod finish;
 mod kernel;
 mod numeric;
 mod signature;

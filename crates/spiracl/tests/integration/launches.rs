@@ -8,7 +8,7 @@ use spiracl::runtime::{self, Arg, Buffer, DeviceInfo, Instance, Range, RangeErro
 use spiracl::{MemoryIncludes, Source};
 
 /// Runs `test` in both profiles, on the device as it is and as one with little to offer.
-fn on_each_target(test: impl Fn(&Target)) {
+pub fn on_each_target(test: impl Fn(&Target)) {
     let impoverish = |info: &mut DeviceInfo| {
         (info.unified_memory, info.non_semantic_info) = (false, false);
         (info.limits.push_descriptors, info.limits.workgroup_count) = (0, [3, 2, 2]);
@@ -25,7 +25,7 @@ fn on_each_target(test: impl Fn(&Target)) {
     }
 }
 
-fn build(target: &Target, flags: &str, source: &str) -> Executable {
+pub fn build(target: &Target, flags: &str, source: &str) -> Executable {
     let mut options = target.options().clone();
     options.apply_str(flags).unwrap();
     target
@@ -33,14 +33,14 @@ fn build(target: &Target, flags: &str, source: &str) -> Executable {
         .unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn buffer(target: &Target, values: &[u32]) -> Buffer {
+pub fn buffer(target: &Target, values: &[u32]) -> Buffer {
     target
         .device()
         .buffer_from(&values.iter().flat_map(|value| value.to_ne_bytes()).collect::<Vec<_>>())
         .unwrap()
 }
 
-fn read(target: &Target, buffer: &Buffer) -> Vec<u32> {
+pub fn read(target: &Target, buffer: &Buffer) -> Vec<u32> {
     target
         .device()
         .read_to_vec(buffer)
@@ -52,7 +52,7 @@ fn read(target: &Target, buffer: &Buffer) -> Vec<u32> {
         .collect()
 }
 
-fn once() -> Range {
+pub fn once() -> Range {
     Range::new(&[1])
 }
 

@@ -4,6 +4,7 @@ mod builtin_values;
 mod command;
 mod directx;
 mod every_builtin;
+mod finishing;
 mod interface;
 mod large_programs;
 mod launches;

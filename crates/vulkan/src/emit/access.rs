@@ -48,7 +48,18 @@ impl FunctionWriter<'_, '_> {
         self.read(variable, index)
     }
 
-    pub fn element(&mut self, array: u32, index: Value) -> Id {
+    fn addressed_element(&mut self, array: u32, index: Value, address: Value) -> Id {
+        let (block, element) = self.emitter.variables.addressed_array(&mut self.emitter.writer, array);
+        let (index, address, member) = (self.id(index), self.id(address), self.emitter.writer.u32(0));
+        let start = self.value(Spirv::ConvertUToPtr, block, &[address]);
+        self.value(Spirv::AccessChain, element, &[start, member, index])
+    }
+
+    pub fn element(&mut self, array: u32, operands: &[Value]) -> Id {
+        let index = operands[0];
+        if let Some(&address) = operands.get(1) {
+            return self.addressed_element(array, index, address);
+        }
         let local = self.local_arrays.get(&array).copied();
         let variable = local.unwrap_or_else(|| self.emitter.variables.array(&mut self.emitter.writer, array));
         let mut indices = Words::new();
@@ -101,7 +112,7 @@ impl FunctionWriter<'_, '_> {
         let coherent = access.volatile || self.emitter.interface.coherent_addresses;
         let mut words: Words = [self.pointer(pointer, ty, coherent)].into_iter().chain(value).collect();
         let volatile = if access.volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
-        if self.is_address(pointer) {
+        if !matches!(self.function.definition(pointer), Some((Op::Element(_), [_]))) {
             words.extend([(volatile | MemoryAccess::ALIGNED).bits(), access.align()]);
         } else if access.volatile {
             words.push(volatile.bits());

@@ -14,7 +14,7 @@ impl FunctionWriter<'_, '_> {
         match inst.op {
             Op::Alias | Op::Cast(CastOp::IntToPtr) => return Ok(self.id(operands[0])),
             Op::Bound(index) => return Ok(self.bound(index)),
-            Op::Element(array) => return Ok(self.element(array, operands[0])),
+            Op::Element(array) => return Ok(self.element(array, operands)),
             Op::Load(access) => return Ok(self.load(inst.ty, operands[0], access)),
             Op::Store(access) => return Ok(self.store(operands[0], operands[1], access)),
             Op::Raw { id, .. } => return self.raw(&self.emitter.module[id], inst),

@@ -101,6 +101,33 @@ impl<'a> Variables<'a> {
         *self.arrays[index as usize].insert(variable)
     }
 
+    /// For an array at an address: the types of a pointer to it and of a pointer to an element.
+    pub fn addressed_array(&self, writer: &mut Writer, index: u32) -> (Id, Id) {
+        let Array { object, element } = self.interface.arrays[index as usize];
+        let sharing = match self.interface.homes.get(&object) {
+            Some(&Home::Address(sharing)) => sharing,
+            _ => Sharing::default(),
+        };
+        let decorations = [
+            (sharing.unchanging, Decoration::NonWritable),
+            (sharing.unchanging, Decoration::Restrict),
+            (sharing.coherent, Decoration::Coherent),
+        ];
+        let (stride, element) = (element.size(0), writer.ty(element));
+        let key = [element, sharing.unchanging.into(), sharing.coherent.into()];
+        let block = writer.once(Op::TypeRuntimeArray, &key, |writer| {
+            let array = writer.new_type(Op::TypeRuntimeArray, &[element]);
+            writer.decorate(array, Decoration::ArrayStride, &[stride]);
+            let block = block_type(writer, &[array], &[0]);
+            for (_, decoration) in decorations.into_iter().filter(|&(applies, _)| applies) {
+                writer.decorate_member(block, 0, decoration, &[]);
+            }
+            block
+        });
+        let class = StorageClass::PhysicalStorageBuffer;
+        (writer.pointer(class, block), writer.pointer(class, element))
+    }
+
     /// A block, and the member at `offset`.
     pub fn word(&mut self, writer: &mut Writer, block: Block, offset: u32) -> (Variable, u32) {
         let offsets = &self.block_words[&block];

@@ -3,7 +3,10 @@
 //! The choices and offsets are clspv's. They follow from the source, not from what optimisation leaves.
 
 use crate::bound::{ArgumentId, Block};
-use spiracl_ir::{ArgumentKind, GlobalKind, Input, Kernel, Module, Op, SourceType, Space, Type};
+use crate::launch::holds;
+use spiracl_ir::{
+    ArgumentKind, GlobalKind, Input, Kernel, KernelArgument, Module, Op, SourceType, Space, Type,
+};
 use spiracl_options::{NarrowStorage, Options, PodArguments};
 use spiracl_reflection::{PushConstant, PushConstantKind as Pushed, Span};
 use spiracl_source::Diagnostic;
@@ -59,14 +62,15 @@ pub(crate) enum Placement {
 }
 
 impl DataLayout {
-    pub fn choose(module: &Module, options: &Options) -> Result<DataLayout, Diagnostic> {
+    /// `compact` is the mask of [`crate::Assumptions`].
+    pub fn choose(module: &Module, options: &Options, compact: u64) -> Result<DataLayout, Diagnostic> {
         let has_free_size = module.kernels.iter().any(|kernel| kernel.required_group_size.is_none());
         let specialises_group_size = has_free_size || options.non_uniform_work_groups();
         let mut layout = DataLayout { specialises_group_size, ..DataLayout::default() };
         layout.place_shared(module, options);
         layout.properties_offset = layout.shared_size;
         for index in 0..module.kernels.len() {
-            let data = layout.place_arguments(module, options, index)?;
+            let data = layout.place_arguments(module, options, index, compact)?;
             layout.kernels.push(data);
         }
         Ok(layout)
@@ -123,11 +127,12 @@ impl DataLayout {
         module: &Module,
         options: &Options,
         index: usize,
+        compact: u64,
     ) -> Result<KernelData, Diagnostic> {
         let kernel = &module.kernels[index];
         let loc = module[kernel.function].loc;
         let properties = crate::image::properties(&module[kernel.function], options);
-        let types = data_types(kernel, options);
+        let types = data_types(kernel, options, compact);
         let fields = Fields { types: &types, pointer_bits: module.pointer_bits };
         if types.iter().flatten().map(|ty| u64::from(ty.size(module.pointer_bits))).sum::<u64>()
             > MAX_ARGUMENT_BYTES
@@ -221,16 +226,18 @@ fn wanted_facts(module: &Module) -> [bool; Pushed::ALL.len()] {
     wanted
 }
 
-/// For each parameter that is passed as data, its type.
-fn data_types(kernel: &Kernel, options: &Options) -> Vec<Option<SourceType>> {
-    let data_type = |kind: &ArgumentKind| match kind {
+/// For each parameter that is passed as data, its type. Where loads are kept within a buffer, its address
+/// is followed by the offset of its last byte.
+fn data_types(kernel: &Kernel, options: &Options, compact: u64) -> Vec<Option<SourceType>> {
+    let data_type = |(ordinal, argument): (usize, &KernelArgument)| match &argument.kind {
         ArgumentKind::Data(ty) => Some(ty.clone()),
         ArgumentKind::Pointer(Space::Global | Space::Constant, _) if options.device_addresses() => {
-            Some(SourceType::Plain { ty: Type::I64, signed: false })
+            let is_bounded = options.device.unguarded_uniform_loads && holds(compact, ordinal);
+            Some(SourceType::Plain { ty: Type::I64.with_lanes(1 + u8::from(is_bounded)), signed: false })
         }
         _ => None,
     };
-    kernel.arguments.iter().map(|argument| data_type(&argument.kind)).collect()
+    kernel.arguments.iter().enumerate().map(data_type).collect()
 }
 
 /// A kernel's data arguments, as the members of one struct.

@@ -9,7 +9,7 @@ mod variables;
 pub use reflect::declaration;
 
 pub(crate) use bindings::{Bindings, Length};
-pub(crate) use data::{DataLayout, Property};
+pub(crate) use data::{ArgumentData, DataLayout, Property};
 pub(crate) use sharing::Sharing;
 pub(crate) use variables::Variables;
 
@@ -46,6 +46,8 @@ pub(crate) struct Interface {
 #[derive(Clone, Copy)]
 pub(crate) enum Home {
     Descriptor(Binding, Sharing),
+    /// At an address that each access gives.
+    Address(Sharing),
     /// A workgroup array of a specialisation constant's number of elements.
     Specialised(Length),
     /// A variable of the one function that uses it.
@@ -145,16 +147,23 @@ impl Interface {
             let id = ArgumentId { kernel, ordinal };
             if let Some(&length) = self.bindings.lengths.get(&id) {
                 self.homes.insert(object, Home::Specialised(length));
-            } else if let Some(&binding) = self.bindings.arguments.get(&id) {
+            } else {
+                let by_address = self.objects[object].by_address;
+                // Any plain address may lead into a buffer that has one.
+                let is_reached = by_address && usage(ObjectId::DEVICE).written;
                 let has_twins = twin_count > 1 && may_be_twin(argument, object);
                 let has_several_views = view_counts.get(&object).is_some_and(|&count| count > 1);
                 let company = Company {
                     has_twins,
-                    twins_write: has_twins && twins_write,
+                    twins_write: is_reached || has_twins && twins_write,
                     has_several_views,
                     synchronises,
                 };
-                self.homes.insert(object, Home::Descriptor(binding, Sharing::of(usage(object), company)));
+                let sharing = Sharing::of(usage(object), company);
+                let descriptor =
+                    self.bindings.arguments.get(&id).map(|&binding| Home::Descriptor(binding, sharing));
+                let home = if by_address { Some(Home::Address(sharing)) } else { descriptor };
+                self.homes.extend(home.map(|home| (object, home)));
             }
         }
     }
@@ -168,14 +177,17 @@ impl Interface {
     ) {
         let company =
             Company { has_several_views: true, synchronises: self.coherent_addresses, ..Company::default() };
-        let mut place = |buffer: ModuleBuffer| match buffer.address {
-            Some(span) => BufferPlace::PointerPushConstant(span),
-            None => {
-                let binding = self.bindings.new_set();
-                let sharing = Sharing::of(&memory.usage[buffer.object.index()], company);
-                self.homes.insert(buffer.object, Home::Descriptor(binding, sharing));
-                BufferPlace::StorageBuffer(binding)
-            }
+        let mut place = |buffer: ModuleBuffer| {
+            let sharing = Sharing::of(&memory.usage[buffer.object.index()], company);
+            let (home, place) = match buffer.address {
+                Some(span) => (Home::Address(sharing), BufferPlace::PointerPushConstant(span)),
+                None => {
+                    let binding = self.bindings.new_set();
+                    (Home::Descriptor(binding, sharing), BufferPlace::StorageBuffer(binding))
+                }
+            };
+            self.homes.insert(buffer.object, home);
+            place
         };
         let data = |buffer: ModuleBuffer| self.objects[buffer.object].bytes.clone().unwrap_or_default();
         let reflection = &mut self.reflection;
@@ -222,7 +234,7 @@ fn is_used(
         return true;
     }
     match (arguments[id.ordinal].object, data[id.ordinal]) {
-        (Some(object), _) => {
+        (Some(object), None) => {
             memory.usage[object.index()].is_accessed() || memory.usage[object.index()].observed
         }
         (_, Some(first)) => arguments
@@ -241,21 +253,28 @@ fn notes(
     memory: &Lowered,
 ) -> KernelNotes {
     let arguments = module.kernels[kernel].arguments.iter().zip(&entries.arguments[kernel]);
-    let arguments = arguments.map(|(argument, bound)| match (&argument.kind, bound.object) {
-        (ArgumentKind::Pointer(Space::Global | Space::Constant, _), Some(object)) => {
-            let usage = &memory.usage[object.index()];
-            let max_size = memory.offset_limits[kernel].filter(|_| usage.escapes);
-            ArgumentNotes { written: usage.written, observed: usage.observed, max_size }
+    let arguments = arguments.map(|(argument, bound)| {
+        match (
+            &argument.kind,
+            bound.object.filter(|&object| entries.objects[object].storage != Storage::Device),
+        ) {
+            (ArgumentKind::Pointer(Space::Global | Space::Constant, _), Some(object)) => {
+                let usage = &memory.usage[object.index()];
+                let max_size = memory.offset_limits[kernel].filter(|_| usage.escapes);
+                let is_reached =
+                    entries.objects[object].by_address && memory.usage[ObjectId::DEVICE.index()].written;
+                ArgumentNotes { written: usage.written || is_reached, observed: usage.observed, max_size }
+            }
+            (ArgumentKind::Pointer(Space::Global, _), None) => {
+                ArgumentNotes { written: bound.used, ..ArgumentNotes::default() }
+            }
+            (ArgumentKind::Image(image), _) => ArgumentNotes {
+                written: image.access != Access::ReadOnly,
+                observed: bound.only_queried,
+                max_size: None,
+            },
+            _ => ArgumentNotes::default(),
         }
-        (ArgumentKind::Pointer(Space::Global, _), None) => {
-            ArgumentNotes { written: bound.used, ..ArgumentNotes::default() }
-        }
-        (ArgumentKind::Image(image), _) => ArgumentNotes {
-            written: image.access != Access::ReadOnly,
-            observed: bound.only_queried,
-            max_size: None,
-        },
-        _ => ArgumentNotes::default(),
     });
     let locals =
         variables.reached[kernel].iter().map(|&id| &module[id]).filter(|global| global.space == Space::Local);

@@ -8,10 +8,12 @@
 //!
 //! The last buffer is shared by all kernels however they are lowered, so its layout depends only on the source.
 
-use super::DataLayout;
+use super::{ArgumentData, DataLayout};
 use crate::bound::{Block, Bound, BoundTable};
 use crate::entry::Entries;
-use spiracl_ir::{BinaryOp, Builder, Global, GlobalId, GlobalKind, Module, Space, Type, Value};
+use crate::simd_loops::varying_zero;
+use rustc_hash::FxHashMap;
+use spiracl_ir::{BinaryOp, Builder, Compare, Global, GlobalId, GlobalKind, Module, Space, Type, Value};
 use spiracl_memory::{Object, ObjectId, Objects, Storage, StoredPointer, Target};
 use spiracl_opt::reached_globals;
 use spiracl_options::Options;
@@ -26,6 +28,7 @@ pub(crate) struct Variables<'a> {
     /// For each global that is in use.
     homes: Vec<Option<Home>>,
     pub constants: Option<ModuleBuffer>,
+    constants_size: u32,
     pub printf: Option<ModuleBuffer>,
     pub program: Option<ModuleBuffer>,
     /// For each kernel, the globals that it reaches.
@@ -35,7 +38,7 @@ pub(crate) struct Variables<'a> {
 /// A buffer that the host makes for the module.
 #[derive(Clone, Copy)]
 pub(crate) struct ModuleBuffer {
-    /// Holds its bytes. Pointers lead to it only if it has a descriptor.
+    /// Holds its bytes. Pointers lead to it only if it has a descriptor, or holds the constants.
     pub object: ObjectId,
     /// Where its address is pushed, if it has no descriptor.
     pub address: Option<Span>,
@@ -70,8 +73,15 @@ impl<'a> Variables<'a> {
             ));
         }
         let homes = vec![None; module.globals.len()];
-        let mut variables =
-            Variables { options, homes, constants: None, printf: None, program: None, reached };
+        let mut variables = Variables {
+            options,
+            homes,
+            constants: None,
+            constants_size: 0,
+            printf: None,
+            program: None,
+            reached,
+        };
         let objects = &mut entries.objects;
 
         let source =
@@ -133,7 +143,9 @@ impl<'a> Variables<'a> {
             {
                 let new = || new_buffer(objects, Space::Constant, layout.constants_address, module[id].loc);
                 let buffer = self.constants.unwrap_or_else(new);
+                objects[buffer.object].by_address = buffer.address.is_some();
                 if self.pack(objects, buffer, id, &module[id]) {
+                    self.constants_size = objects[buffer.object].size.unwrap_or(0);
                     self.constants = Some(buffer);
                 }
             }
@@ -172,8 +184,12 @@ impl<'a> Variables<'a> {
         }
     }
 
-    pub fn target<'b>(&'b mut self, table: &'b mut BoundTable) -> impl Target {
-        Device { variables: self, table }
+    pub fn target<'b>(
+        &'b mut self,
+        table: &'b mut BoundTable,
+        addresses: &'b FxHashMap<ObjectId, ArgumentData>,
+    ) -> impl Target {
+        Device { variables: self, table, addresses }
     }
 }
 
@@ -188,6 +204,16 @@ fn own_home(objects: &mut Objects, global: &Global) -> Home {
 struct Device<'a, 'b> {
     variables: &'b Variables<'a>,
     table: &'b mut BoundTable,
+    addresses: &'b FxHashMap<ObjectId, ArgumentData>,
+}
+
+impl Device<'_, '_> {
+    /// Where the address of a variable's buffer is pushed, if pointers to it are plain addresses.
+    fn plain_address(&self, home: Home) -> Option<Span> {
+        home.buffer
+            .address
+            .filter(|_| self.variables.constants.is_none_or(|it| it.object != home.buffer.object))
+    }
 }
 
 impl Target for Device<'_, '_> {
@@ -204,7 +230,7 @@ impl Target for Device<'_, '_> {
 
     fn object_of(&self, global: GlobalId) -> ObjectId {
         match self.variables.homes[global.index()] {
-            Some(home) if home.buffer.address.is_some() => ObjectId::DEVICE,
+            Some(home) if self.plain_address(home).is_some() => ObjectId::DEVICE,
             Some(home) => home.buffer.object,
             None => ObjectId::NULL,
         }
@@ -212,21 +238,45 @@ impl Target for Device<'_, '_> {
 
     fn offset_of(&mut self, b: &mut Builder, global: GlobalId) -> Value {
         let Some(home) = self.variables.homes[global.index()] else { return b.u32(0) };
-        let Some(span) = home.buffer.address else { return b.u32(home.offset) };
+        let Some(span) = self.plain_address(home) else { return b.u32(home.offset) };
         let address = self.table.read_data(b, Block::Push(None), span.offset, Type::I64);
         b.binary_with(BinaryOp::Add, address, home.offset.into())
     }
 
+    fn address_of(&mut self, b: &mut Builder, object: ObjectId) -> Value {
+        let (block, span) = match self.addresses.get(&object) {
+            Some(data) => (data.block, Some(data.span)),
+            None => (Block::Push(None), self.variables.constants.and_then(|buffer| buffer.address)),
+        };
+        self.table.read_data(b, block, span.map_or(0, |span| span.offset), Type::I64)
+    }
+
     /// lavapipe runs short branches and the ends of loops with every lane off, and masks a load only if
-    /// its address may differ between lanes. So add a zero that seems to: the low bit of n(n + 1).
+    /// its address may differ between lanes. So a load stays within its buffer.
+    fn loadable(&mut self, b: &mut Builder, object: ObjectId, index: Value, size: u32) -> Value {
+        if !self.variables.options.device.unguarded_uniform_loads {
+            return index;
+        }
+        let last_byte = match self.addresses.get(&object) {
+            Some(data) => self.table.read(b, Bound::Word(data.block, data.span.offset + 8)),
+            None => b.u32(self.variables.constants_size - 1),
+        };
+        let last = b.binary_with(BinaryOp::UDiv, last_byte, size.into());
+        let is_within = b.compare(Compare::ULt, index, last);
+        b.select(is_within, index, last)
+    }
+
+    fn word(&self) -> Option<Type> {
+        let device = &self.variables.options.device;
+        Some(if device.simd_lanes && device.int64 { Type::I64 } else { Type::I32 })
+    }
+
+    /// Where the buffer is not known, the address seems to differ between lanes instead.
     fn accessible(&mut self, b: &mut Builder, address: Value) -> Value {
         if !self.variables.options.device.unguarded_uniform_loads {
             return address;
         }
-        let lane = self.table.read(b, Bound::BuiltIn(spirv::BuiltIn::SubgroupLocalInvocationId, None));
-        let next = b.binary_with(BinaryOp::Add, lane, 1);
-        let even = b.binary(BinaryOp::Mul, lane, next);
-        let zero = b.binary_with(BinaryOp::And, even, 1);
+        let zero = varying_zero(b, self.table);
         let zero = b.resize(zero, Type::I64, false);
         b.binary(BinaryOp::Add, address, zero)
     }
