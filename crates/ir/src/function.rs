@@ -2,6 +2,8 @@
 
 use crate::{GlobalId, MathFlags, Op, Type};
 use smallvec::SmallVec;
+use spiracl_builtins::names::{Prototype, Scheme};
+use std::borrow::Cow;
 use spiracl_source::Loc;
 use std::ops::Index;
 
@@ -134,6 +136,12 @@ impl Function {
             numbered: self.numbered,
             ..Function::new(self.name.clone(), self.params.clone(), self.result, self.loc)
         }
+    }
+
+    /// The name that linkers know it by. An overloadable function, whose name lists its parameters, has clang's.
+    pub fn symbol(&self) -> Cow<'_, str> {
+        let mangled = || Prototype::parse(&self.name, Scheme::default()).ok()?.mangle(Scheme::default()).ok();
+        self.name.ends_with(')').then(mangled).flatten().map_or(Cow::Borrowed(&self.name), Cow::Owned)
     }
 
     pub fn is_defined(&self) -> bool {

@@ -12,6 +12,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     pub kernels: Vec<Kernel>,
+    /// Whether a linker comes later, so that what is external must stay and what is undefined may.
+    pub is_linkable: bool,
     pub raw_instructions: Vec<RawInstruction>,
     /// Filled when `printf` is lowered. The index is the id in the buffer.
     pub printf_formats: Vec<PrintfFormat>,
@@ -28,6 +30,7 @@ impl Module {
             functions: Vec::new(),
             globals: Vec::new(),
             kernels: Vec::new(),
+            is_linkable: false,
             raw_instructions: Vec::new(),
             printf_formats: Vec::new(),
             named_builtins: Vec::new(),
@@ -38,6 +41,26 @@ impl Module {
     /// The type of `size_t`.
     pub fn size_type(&self) -> Type {
         Type::int(self.pointer_bits)
+    }
+
+    /// The functions, other than kernels, that a later linker may call.
+    pub fn exported_functions(&self) -> Vec<FunctionId> {
+        if !self.is_linkable {
+            return Vec::new();
+        }
+        let is_external = |function: &Function| function.is_defined() && function.linkage == Linkage::External;
+        let mut is_exported: Vec<_> = self.functions.iter().map(is_external).collect();
+        self.kernels.iter().for_each(|kernel| is_exported[kernel.function.index()] = false);
+        (0..self.functions.len() as u32).map(FunctionId).filter(|id| is_exported[id.index()]).collect()
+    }
+
+    pub fn is_exported(&self, global: &Global) -> bool {
+        self.is_linkable && global.kind == GlobalKind::Defined && global.linkage != Linkage::Internal
+    }
+
+    /// The functions that something outside the module may enter.
+    pub fn roots(&self) -> impl Iterator<Item = FunctionId> {
+        self.kernels.iter().map(|kernel| kernel.function).chain(self.exported_functions())
     }
 
     /// The id of `instruction`, which is added unless the module has its equal.

@@ -69,8 +69,10 @@ impl<'a> Emitter<'a> {
             loc: function.loc,
         };
         let parameters = writer.header(id, pointees);
-        writer.intern_constants()?;
-        writer.body()?;
+        if function.is_defined() {
+            writer.intern_constants()?;
+            writer.body()?;
+        }
         writer.push(Spirv::FunctionEnd, &[]);
         Ok(parameters)
     }

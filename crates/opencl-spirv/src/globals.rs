@@ -3,7 +3,7 @@
 //! An initialiser is an array, or else a packed struct of arrays and pointers: one instruction holds
 //! only so many elements, and a long run of zeros is better written as one null.
 
-use spiracl_ir::{GlobalId, Relocation, Space, Type};
+use spiracl_ir::{GlobalId, GlobalKind, Relocation, Space, Type};
 use spiracl_source::Diagnostic;
 use spiracl_spirv::{Id, Words, pack};
 use spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
@@ -49,7 +49,8 @@ impl Emitter<'_> {
     fn declare(&mut self, id: GlobalId) -> Result<(Id, Id), Diagnostic> {
         let global = &self.module[id];
         let mut operands = Words::from_slice(&[storage_class(global.space) as u32]);
-        let ty = if global.space == Space::Local {
+        let is_imported = global.kind == GlobalKind::Imported;
+        let ty = if global.space == Space::Local || is_imported {
             self.storage(global.size, global.align)
         } else {
             let (initialiser, ty) = self.initialiser(id)?;
@@ -61,6 +62,9 @@ impl Emitter<'_> {
         self.writer.decorate(variable, Decoration::Alignment, &[global.align]);
         if global.space == Space::Constant {
             self.writer.decorate(variable, Decoration::Constant, &[]);
+        }
+        if is_imported || self.module.is_exported(global) {
+            self.link(variable, &global.name, !is_imported, global.loc)?;
         }
         Ok((variable, ty))
     }

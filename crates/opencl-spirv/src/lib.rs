@@ -10,12 +10,12 @@ mod kernel;
 mod memory;
 mod types;
 
-use spiracl_ir::{FunctionId, Library, Module, Op};
+use spiracl_ir::{FunctionId, GlobalId, Library, Module, Op};
 use spiracl_opt::Settings;
 use spiracl_options::{Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
 use spiracl_spirv::{Id, MAX_ID, Section, Writer};
-use spirv::{AddressingModel, Capability, MemoryModel};
+use spirv::{AddressingModel, Capability, Decoration, LinkageType, MemoryModel};
 
 /// Longer names would not fit in an instruction.
 const MAX_NAME: usize = 60_000;
@@ -87,10 +87,20 @@ impl<'a> Emitter<'a> {
                 is_called[callee.index()] = true;
             }
         }
-        // An entry point cannot be called, so a kernel that is has two bodies.
-        for id in (0..).map(FunctionId).zip(is_called).filter_map(|(id, is_called)| is_called.then_some(id)) {
-            let own = self.function_id(id);
-            self.define(own, &module[id], &[])?;
+        let exports = module.exported_functions();
+        exports.iter().for_each(|id| is_called[id.index()] = true);
+        // An entry point cannot be called, so a kernel that is has two bodies. Declarations come first.
+        let mut called: Vec<_> = (0..is_called.len() as u32).map(FunctionId).filter(|id| is_called[id.index()]).collect();
+        called.sort_by_key(|&id| module[id].is_defined());
+        for id in called {
+            let (own, function) = (self.function_id(id), &module[id]);
+            self.define(own, function, &[])?;
+            if !function.is_defined() || exports.binary_search(&id).is_ok() {
+                self.link(own, &function.symbol(), function.is_defined(), function.loc)?;
+            }
+        }
+        for id in (0..module.globals.len() as u32).map(GlobalId).filter(|&id| module.is_exported(&module[id])) {
+            self.global(id)?;
         }
         let entries =
             module.kernels.iter().map(|kernel| self.kernel(kernel)).collect::<Result<Vec<_>, _>>()?;
@@ -140,6 +150,17 @@ impl<'a> Emitter<'a> {
             self.function_ids[function.index()] = self.writer.id();
         }
         self.function_ids[function.index()]
+    }
+
+    /// Exports a definition, or imports a declaration.
+    fn link(&mut self, id: Id, name: &str, is_defined: bool, loc: Loc) -> Result<(), Diagnostic> {
+        if name.len() >= MAX_NAME {
+            return Err(unsupported(loc, "so long a name"));
+        }
+        let kind = if is_defined { LinkageType::Export } else { LinkageType::Import };
+        let target = [id, Decoration::LinkageAttributes as u32];
+        self.writer.decorations.push_text(spirv::Op::Decorate, &target, name.as_bytes(), &[kind as u32]);
+        Ok(())
     }
 
     fn name(&mut self, id: Id, name: &str) {

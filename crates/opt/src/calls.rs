@@ -34,7 +34,7 @@ pub fn reached_functions(module: &Module, roots: impl IntoIterator<Item = Functi
 }
 
 pub(crate) fn reached_from_kernels(module: &Module) -> Vec<FunctionId> {
-    reached_functions(module, module.kernels.iter().map(|kernel| kernel.function))
+    reached_functions(module, module.roots())
 }
 
 /// The functions that kernels reach, grouped so that each calls only those of earlier groups.

@@ -145,7 +145,7 @@ fn has_handle(function: &Function) -> bool {
 pub(crate) struct Inliner {
     optimise: bool,
     takes_all: bool,
-    /// How many times each function is called. Being a kernel counts as a call.
+    /// How many times each function is called. Being a kernel or an export counts as a call.
     uses: Vec<u32>,
     budget: usize,
     growth: Growth,
@@ -160,7 +160,7 @@ impl Inliner {
         thorough: bool,
     ) -> Result<Inliner, Diagnostic> {
         let mut uses = vec![0; module.functions.len()];
-        module.kernels.iter().for_each(|kernel| uses[kernel.function.index()] += 1);
+        module.roots().for_each(|root| uses[root.index()] += 1);
         let mut inlined_sizes = vec![0; module.functions.len()];
         let mut whole_sizes = vec![0_usize; module.functions.len()];
         let (mut size, mut forced) = (0, Growth::default());

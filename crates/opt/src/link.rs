@@ -7,6 +7,7 @@ use crate::calls;
 use rustc_hash::FxHashMap;
 use spiracl_ir::{ConstantKind, Function, FunctionId, Global, GlobalId, GlobalKind, Linkage, Module, Op};
 use spiracl_source::{Diagnostic, Loc};
+use std::borrow::Cow;
 
 /// Joins `modules`, and checks that everything that a kernel reaches is defined.
 pub fn link(modules: Vec<Module>) -> Result<Module, Diagnostic> {
@@ -87,6 +88,9 @@ pub fn merge(modules: Vec<Module>) -> Result<Module, Diagnostic> {
 trait Symbol {
     const NOUN: &str;
     fn name(&self) -> &str;
+    fn symbol(&self) -> Cow<'_, str> {
+        self.name().into()
+    }
     fn loc(&self) -> Loc;
     /// `None` for a declaration.
     fn definition(&self) -> Option<Linkage>;
@@ -98,6 +102,10 @@ impl Symbol for Function {
 
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn symbol(&self) -> Cow<'_, str> {
+        Function::symbol(self)
     }
 
     fn loc(&self) -> Loc {
@@ -151,7 +159,7 @@ impl Table {
         let id = |symbol: &S| {
             let id = match symbol.definition() {
                 Some(Linkage::Internal) => self.count,
-                _ => *self.by_name.entry(symbol.name().to_owned()).or_insert(self.count),
+                _ => *self.by_name.entry(symbol.symbol().into_owned()).or_insert(self.count),
             };
             self.count = self.count.max(id + 1);
             id

@@ -44,6 +44,8 @@ pub struct Language {
     pub device_version: Option<u32>,
     /// Extensions whose macros stay undefined, for a driver that does not report them. They still work.
     pub unannounced: crate::Extensions,
+    /// `-spec-constant`: each `SpecId` of a SPIR-V input, with the text of its value.
+    pub specialization_constants: Vec<(u32, String)>,
 }
 
 impl Language {
@@ -311,6 +313,8 @@ pub struct Output {
     pub spirv_version: Option<SpirvVersion>,
     /// `-g`: names and line numbers.
     pub debug_info: bool,
+    /// `-fwhole-program`: nothing will be linked with the output. See [`Options::is_linkable`](crate::Options::is_linkable).
+    pub whole_program: bool,
     /// `-cl-kernel-arg-info`: each argument's type name and qualifiers, in the reflection.
     pub kernel_argument_info: bool,
 }

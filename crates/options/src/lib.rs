@@ -70,6 +70,11 @@ impl Options {
             && !self.interface.uniform_work_group_size
     }
 
+    /// Whether the output exports what is not `static`, and imports what is undefined.
+    pub fn is_linkable(&self) -> bool {
+        matches!(self.target, Target::OpenCl | Target::Spir) && !self.output.whole_program
+    }
+
     /// Whether the module may use what came with SPIR-V `version`.
     pub fn allows_spirv(&self, version: SpirvVersion) -> bool {
         self.output.spirv_version.is_none_or(|chosen| chosen >= version)

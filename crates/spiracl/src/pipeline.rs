@@ -25,7 +25,7 @@ impl Program {
     /// Compiles and links `sources`.
     pub fn compile(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
         let mut session = Session::new(options, includes)?;
-        let roots = if sources.len() == 1 { Roots::Kernels } else { Roots::Exports };
+        let roots = if sources.len() == 1 && !options.is_linkable() { Roots::Kernels } else { Roots::Exports };
         let modules = session.each(sources, |tokens| spiracl_front::compile(tokens, options, roots))?;
         Self::finish(session, modules.into_iter().flatten().collect(), options)
     }
@@ -49,7 +49,9 @@ impl Program {
     }
 
     fn finish(mut session: Session, modules: Vec<Module>, options: &Options) -> Result<Self, Error> {
-        let prepared = spiracl_opt::link(modules).and_then(|mut module| {
+        let link = if options.is_linkable() { spiracl_opt::merge } else { spiracl_opt::link };
+        let prepared = link(modules).and_then(|mut module| {
+            module.is_linkable = options.is_linkable();
             with_settings(options, |settings| {
                 (settings.after_pass)("front", &module);
                 spiracl_opt::prepare(&mut module, settings)

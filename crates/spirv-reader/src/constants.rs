@@ -12,6 +12,7 @@ use spirv::Op;
 
 use crate::decorations::Flags;
 use crate::operands::Operands;
+use crate::types::Type;
 use crate::{Id, Reader, Result, unsupported};
 
 impl Reader<'_> {
@@ -26,7 +27,7 @@ impl Reader<'_> {
             Op::ConstantNull => ConstantKind::Null,
             Op::ConstantTrue | Op::SpecConstantTrue | Op::ConstantFalse | Op::SpecConstantFalse => {
                 let default = matches!(op, Op::ConstantTrue | Op::SpecConstantTrue);
-                let given = self.given_value(op, id, 1);
+                let given = self.given_value(op, id, ty)?;
                 ConstantKind::Bits(given.map_or(default, |bits| bits != 0).into())
             }
             Op::Constant | Op::SpecConstant => {
@@ -39,7 +40,7 @@ impl Reader<'_> {
                     let widths = (0..bits).step_by(64).map(|done| (bits - done).min(64));
                     ConstantKind::Elements(widths.map(|bits| operands.number(bits)).collect::<Result<_>>()?)
                 } else {
-                    let (default, given) = (operands.number(bits)?, self.given_value(op, id, ty.size));
+                    let (default, given) = (operands.number(bits)?, self.given_value(op, id, ty)?);
                     ConstantKind::Bits(given.unwrap_or(default) & u64::MAX >> (64 - bits))
                 }
             }
@@ -65,14 +66,22 @@ impl Reader<'_> {
         self.define_value(id, ty_id, value, Flags::empty())
     }
 
-    /// What the host sets a specialization constant of `size` bytes to, if anything.
-    fn given_value(&mut self, op: Op, id: Id, size: u64) -> Option<u64> {
-        if !matches!(op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse) {
-            return None;
-        }
-        let spec_id = self.decorations_of(id).spec_id?;
-        self.specializable.push((spec_id, size as usize));
-        self.specialized.get(&spec_id).copied()
+    /// The bits that the host gives a specialization constant, if any.
+    fn given_value(&mut self, op: Op, id: Id, ty: Type) -> Result<Option<u64>> {
+        let is_special = matches!(op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse);
+        let Some(spec_id) = self.decorations_of(id).spec_id.filter(|_| is_special) else { return Ok(None) };
+        self.specializable.push((spec_id, ty.size as usize));
+        let Some(&text) = self.specialized.get(&spec_id) else { return Ok(None) };
+        let limit = 1i128 << (ty.size.clamp(1, 8) * 8);
+        let bits = match (text.strip_prefix("0x"), &self.module.types[ty.model]) {
+            (Some(digits), _) => u64::from_str_radix(digits, 16).ok().filter(|&bits| i128::from(bits) < limit),
+            (_, Model::Half) => text.parse().ok().map(|value| half::f16::from_f64(value).to_bits().into()),
+            (_, Model::Float) => text.parse().ok().map(|value: f32| value.to_bits().into()),
+            (_, Model::Double) => text.parse().ok().map(f64::to_bits),
+            (_, Model::Int(1)) if text.parse::<bool>().is_ok() => Some((text == "true").into()),
+            _ => text.parse().ok().filter(|value: &i128| (-limit / 2..limit).contains(value)).map(|value| value as u64),
+        };
+        bits.map(Some).ok_or_else(|| format!("{text:?} is no value for the specialization constant {spec_id}"))
     }
 
     pub fn constant(&self, id: Id) -> Result<ConstantId> {

@@ -31,8 +31,9 @@ pub const NEWEST_MINOR_VERSION: u32 = 6;
 type Id = u32;
 type Result<T, E = String> = std::result::Result<T, E>;
 
-/// The module in `bytes`. Each of `specialized` is the `SpecId` of a constant, and the bits to give it.
-pub fn read(bytes: &[u8], specialized: &[(u32, u64)]) -> Result<Module, ReadError> {
+/// The module in `bytes`. Each of `specialized` is the `SpecId` of a constant, and its value: a
+/// number, `true`, `false`, or its bits after `0x`.
+pub fn read(bytes: &[u8], specialized: &[(u32, String)]) -> Result<Module, ReadError> {
     let words = operands::words(bytes)?;
     let instructions = operands::split(&words)?;
     let mut reader = Reader::new(&words, specialized);
@@ -82,7 +83,7 @@ struct Reader<'a> {
     definitions: FxHashMap<Id, Definition>,
     decorations: FxHashMap<Id, Decorations<'a>>,
     entry_points: EntryPoints<'a>,
-    specialized: FxHashMap<u32, u64>,
+    specialized: FxHashMap<u32, &'a str>,
     specializable: Vec<(u32, usize)>,
     /// The functions that stand for instructions, by name and type.
     helpers: FxHashMap<(String, TypeId), FunctionId>,
@@ -92,7 +93,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(words: &[u32], specialized: &[(u32, u64)]) -> Self {
+    fn new(words: &[u32], specialized: &'a [(u32, String)]) -> Self {
         Self {
             module: Module::default(),
             bound: words[3],
@@ -100,7 +101,7 @@ impl<'a> Reader<'a> {
             definitions: FxHashMap::default(),
             decorations: FxHashMap::default(),
             entry_points: EntryPoints::default(),
-            specialized: specialized.iter().copied().collect(),
+            specialized: specialized.iter().map(|(id, value)| (*id, value.as_str())).collect(),
             specializable: Vec::new(),
             helpers: FxHashMap::default(),
             function: None,

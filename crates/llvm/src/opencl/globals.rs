@@ -5,7 +5,7 @@ use spiracl_source::Diagnostic;
 
 use super::{Emitter, internal};
 use crate::amdgpu;
-use crate::model::{ConstantId, ConstantKind, Global, Symbol, Type};
+use crate::model::{ConstantId, ConstantKind, Global, Linkage, Symbol, Type};
 
 /// Trailing zeros are spelled out up to this many, which keeps a string one array.
 const SPELLED_ZEROS: usize = 16;
@@ -16,6 +16,10 @@ impl Emitter<'_> {
         let known = self.globals[id.index()].unwrap_or_else(|| {
             let symbol = if global.kind == ir::GlobalKind::Imported {
                 Symbol::external(&global.name)
+            } else if self.source.is_exported(global) {
+                self.unwritten_globals.push(id);
+                let linkage = if global.linkage == ir::Linkage::Weak { Linkage::Weak } else { Linkage::External };
+                Symbol { linkage, ..Symbol::external(&global.name) }
             } else {
                 self.unwritten_globals.push(id);
                 internal(&global.name, self.source.functions.len() + id.index())

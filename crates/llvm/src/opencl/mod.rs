@@ -8,6 +8,8 @@ mod globals;
 mod kernel;
 mod memory;
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use spiracl_builtins::names::{self, Scheme};
 use spiracl_builtins::{Image, ImageKind, Overload};
@@ -34,6 +36,8 @@ pub(crate) struct Emitter<'a> {
     scheme: Scheme,
     /// What each function of the source is called as, once something calls it.
     functions: Vec<Option<FunctionId>>,
+    /// In order.
+    exports: Vec<ir::FunctionId>,
     unwritten_functions: Vec<ir::FunctionId>,
     globals: Vec<Option<GlobalId>>,
     unwritten_globals: Vec<ir::GlobalId>,
@@ -42,7 +46,7 @@ pub(crate) struct Emitter<'a> {
     pub printf_formats: Vec<MetadataId>,
 }
 
-/// The kernels of `source`, and all that they reach, for the target of `options`. For AMDGPU, `source` must
+/// The kernels and exports of `source`, and all that they reach, for the target of `options`. For AMDGPU, `source` must
 /// have been through [`amdgpu::lower`].
 pub fn module(source: &ir::Module, source_name: &str, options: &Options) -> Result<Module, Diagnostic> {
     let gpu = options.processor;
@@ -60,6 +64,7 @@ pub fn module(source: &ir::Module, source_name: &str, options: &Options) -> Resu
         gpu,
         scheme: Scheme { target, ..Scheme::default() },
         functions: vec![None; source.functions.len()],
+        exports: source.exported_functions(),
         unwritten_functions: Vec::new(),
         globals: vec![None; source.globals.len()],
         unwritten_globals: Vec::new(),
@@ -67,15 +72,23 @@ pub fn module(source: &ir::Module, source_name: &str, options: &Options) -> Resu
         printf_formats: Vec::new(),
     };
     source.kernels.iter().try_for_each(|kernel| emitter.kernel(kernel))?;
+    for id in emitter.exports.clone() {
+        emitter.callee(id);
+    }
+    for id in (0..source.globals.len() as u32).map(ir::GlobalId).filter(|&id| source.is_exported(&source[id])) {
+        emitter.address(id);
+    }
     while let Some(id) = emitter.unwritten_functions.pop() {
         emitter.write_function(id)?;
     }
     while let Some(id) = emitter.unwritten_globals.pop() {
         emitter.write_initializer(id)?;
     }
-    if let Some(kernel) = source.kernels.iter().find(|kernel| emitter.b.has_declared(&kernel.name)) {
-        let what = format!("a kernel called '{}', which is the name of a library function", kernel.name);
-        return Err(emitter.refusal(source[kernel.function].loc, &what));
+    let names = source.kernels.iter().map(|kernel| (Cow::from(&kernel.name), kernel.function));
+    let mut names = names.chain(emitter.exports.iter().map(|&id| (source[id].symbol(), id)));
+    if let Some((name, id)) = names.find(|(name, _)| emitter.b.has_declared(name)) {
+        let what = format!("a function called '{name}', which is the name of a library function");
+        return Err(emitter.refusal(source[id].loc, &what));
     }
     emitter.describe_module();
     Ok(emitter.b.module)
@@ -133,11 +146,11 @@ impl Emitter<'_> {
             ir::Inlining::Never => Some(AttributeFlag::NoInline.into()),
         });
         let attributes = Some(self.b.module.attributes.intern(attributes));
-        let symbol = if function.is_defined() {
-            self.unwritten_functions.push(id);
+        self.unwritten_functions.extend(function.is_defined().then_some(id));
+        let symbol = if function.is_defined() && self.exports.binary_search(&id).is_err() {
             internal(&function.name, id.index())
         } else {
-            Symbol::external(&function.name)
+            Symbol::external(function.symbol())
         };
         let declared =
             Function { attributes, convention: self.convention(), ..Function::declare(symbol, ty) };

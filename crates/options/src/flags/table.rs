@@ -117,6 +117,8 @@ const FILES: &[Flag] = &[
 const TARGET: &[Flag] = &[
     common(value("target", "NAME", "Compile for `vulkan` (the default), `opencl`, `spir`, `amdgpu` or `directx`.",
         |i, text| text.parse().map(|target| i.options.target = target))),
+    on!("fwhole-program", output.whole_program,
+        "For `opencl` and `spir`: export only the kernels, and import nothing, as the other targets do."),
     value("mcpu", "PROCESSOR", "Name the GPU for `amdgpu`, such as `gfx1100`.",
         |i, text| text.parse().map(|processor| i.options.processor = Some(processor))),
     flag("rocm-device-lib-path", "DIR", "Link a code object with the ROCm device libraries in DIR.",
@@ -150,6 +152,8 @@ const LANGUAGE: &[Flag] = &[
     on!("cl-single-precision-constant", language.single_precision_constants,
         "Read a floating-point literal with no suffix as a `float`."),
     on!("fwrapv", language.signed_wraps, "Let signed arithmetic wrap when it overflows."),
+    value("spec-constant", "ID=VALUE", "Set a specialization constant of a SPIR-V input.",
+        |i, text| values::specialization(text).map(|pair| i.options.language.specialization_constants.push(pair))),
     on!("cl-arm-integer-dot-product", language.arm_integer_dot_product,
         "Turn on the `cl_arm_integer_dot_product_*` extensions."),
 ];

@@ -122,6 +122,11 @@ pub fn definition(value: &str) -> Result<Macro, String> {
     Ok(Macro::Define { name: name.into(), value: value.into() })
 }
 
+pub fn specialization(value: &str) -> Result<(u32, String), String> {
+    let (id, value) = value.split_once('=').ok_or("expected an id, '=' and a value")?;
+    Ok((number(id)?, value.into()))
+}
+
 pub fn add_widths(widths: &mut FloatWidths, value: &str) -> Outcome {
     for width in list(value) {
         match choice(width, &[("16", 16), ("32", 32), ("64", 64)])? {
