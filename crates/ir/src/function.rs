@@ -3,8 +3,8 @@
 use crate::{GlobalId, MathFlags, Op, Type};
 use smallvec::SmallVec;
 use spiracl_builtins::names::{Prototype, Scheme};
-use std::borrow::Cow;
 use spiracl_source::Loc;
+use std::borrow::Cow;
 use std::ops::Index;
 
 /// An instruction of a function, or one of its constants.

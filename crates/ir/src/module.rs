@@ -48,7 +48,8 @@ impl Module {
         if !self.is_linkable {
             return Vec::new();
         }
-        let is_external = |function: &Function| function.is_defined() && function.linkage == Linkage::External;
+        let is_external =
+            |function: &Function| function.is_defined() && function.linkage == Linkage::External;
         let mut is_exported: Vec<_> = self.functions.iter().map(is_external).collect();
         self.kernels.iter().for_each(|kernel| is_exported[kernel.function.index()] = false);
         (0..self.functions.len() as u32).map(FunctionId).filter(|id| is_exported[id.index()]).collect()

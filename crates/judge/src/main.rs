@@ -24,6 +24,9 @@ struct Arguments {
     /// Have the OpenCL runtime compile the source itself, with these options
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     own_compiler: Option<String>,
+    /// Run pipes and `printf` on an OpenCL runtime, before any files
+    #[arg(long)]
+    scenes: bool,
     /// Print only the tests that do not pass, and the totals
     #[arg(long)]
     quiet: bool,
@@ -43,14 +46,22 @@ trait Runner {
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
+    let mut report = Report::new(arguments.quiet);
     let runner: Box<dyn Runner> = match arguments.target {
         Target::OpenCl | Target::Spir => {
-            Box::new(opencl::Runtime::open(&arguments.with, arguments.own_compiler.as_deref())?)
+            let runtime = opencl::Runtime::open(&arguments.with, arguments.own_compiler.as_deref())?;
+            if arguments.scenes {
+                let mut options: Options = format!("-cl-std=CL2.0 --target={}", arguments.target).parse()?;
+                options.apply(&arguments.options)?;
+                for (name, outcome) in runtime.scenes(&options) {
+                    report.add(Path::new("scenes"), name, &outcome);
+                }
+            }
+            Box::new(runtime)
         }
         Target::DirectX => Box::new(directx::Translated::open(&arguments.with)?),
         target => bail!("nothing here runs the {target} target"),
     };
-    let mut report = Report::new(arguments.quiet);
     for path in &arguments.files {
         if let Err(error) = run_file(&*runner, &arguments, path, &mut report) {
             report.add(path, "build", &error.into());

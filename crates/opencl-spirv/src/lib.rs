@@ -90,7 +90,8 @@ impl<'a> Emitter<'a> {
         let exports = module.exported_functions();
         exports.iter().for_each(|id| is_called[id.index()] = true);
         // An entry point cannot be called, so a kernel that is has two bodies. Declarations come first.
-        let mut called: Vec<_> = (0..is_called.len() as u32).map(FunctionId).filter(|id| is_called[id.index()]).collect();
+        let mut called: Vec<_> =
+            (0..is_called.len() as u32).map(FunctionId).filter(|id| is_called[id.index()]).collect();
         called.sort_by_key(|&id| module[id].is_defined());
         for id in called {
             let (own, function) = (self.function_id(id), &module[id]);
@@ -99,7 +100,8 @@ impl<'a> Emitter<'a> {
                 self.link(own, &function.symbol(), function.is_defined(), function.loc)?;
             }
         }
-        for id in (0..module.globals.len() as u32).map(GlobalId).filter(|&id| module.is_exported(&module[id])) {
+        for id in (0..module.globals.len() as u32).map(GlobalId).filter(|&id| module.is_exported(&module[id]))
+        {
             self.global(id)?;
         }
         let entries =

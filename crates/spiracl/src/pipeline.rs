@@ -25,7 +25,8 @@ impl Program {
     /// Compiles and links `sources`.
     pub fn compile(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
         let mut session = Session::new(options, includes)?;
-        let roots = if sources.len() == 1 && !options.is_linkable() { Roots::Kernels } else { Roots::Exports };
+        let roots =
+            if sources.len() == 1 && !options.is_linkable() { Roots::Kernels } else { Roots::Exports };
         let modules = session.each(sources, |tokens| spiracl_front::compile(tokens, options, roots))?;
         Self::finish(session, modules.into_iter().flatten().collect(), options)
     }

@@ -74,14 +74,21 @@ impl Reader<'_> {
         let Some(&text) = self.specialized.get(&spec_id) else { return Ok(None) };
         let limit = 1i128 << (ty.size.clamp(1, 8) * 8);
         let bits = match (text.strip_prefix("0x"), &self.module.types[ty.model]) {
-            (Some(digits), _) => u64::from_str_radix(digits, 16).ok().filter(|&bits| i128::from(bits) < limit),
+            (Some(digits), _) => {
+                u64::from_str_radix(digits, 16).ok().filter(|&bits| i128::from(bits) < limit)
+            }
             (_, Model::Half) => text.parse().ok().map(|value| half::f16::from_f64(value).to_bits().into()),
             (_, Model::Float) => text.parse().ok().map(|value: f32| value.to_bits().into()),
             (_, Model::Double) => text.parse().ok().map(f64::to_bits),
             (_, Model::Int(1)) if text.parse::<bool>().is_ok() => Some((text == "true").into()),
-            _ => text.parse().ok().filter(|value: &i128| (-limit / 2..limit).contains(value)).map(|value| value as u64),
+            _ => text
+                .parse()
+                .ok()
+                .filter(|value: &i128| (-limit / 2..limit).contains(value))
+                .map(|value| value as u64),
         };
-        bits.map(Some).ok_or_else(|| format!("{text:?} is no value for the specialization constant {spec_id}"))
+        bits.map(Some)
+            .ok_or_else(|| format!("{text:?} is no value for the specialization constant {spec_id}"))
     }
 
     pub fn constant(&self, id: Id) -> Result<ConstantId> {

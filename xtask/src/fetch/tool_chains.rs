@@ -35,3 +35,14 @@ pub fn choose_intel_runtime(command: &mut Command) -> Result<()> {
     command.env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors")).env("LD_LIBRARY_PATH", libraries);
     Ok(())
 }
+
+/// Makes PoCL 7.1, which takes SPIR-V, the only platform of `command`.
+pub fn choose_new_pocl(command: &mut Command) -> Result<()> {
+    let prefix = judges::environment("pocl", &["pocl-cpu=7.1", "ocl-icd"])?;
+    // It runs its own `llvm-spirv` and linker.
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::iter::once(prefix.join("bin")).chain(std::env::split_paths(&inherited));
+    command.env("PATH", std::env::join_paths(path)?).env("LD_LIBRARY_PATH", prefix.join("lib"));
+    command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors")).env("POCL_KERNEL_CACHE", "0");
+    Ok(())
+}

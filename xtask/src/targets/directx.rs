@@ -44,9 +44,9 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
             Ok(wine)
         })?;
     }
-    values::judge(trial, "directx", NOT_FOR_LAVAPIPE, || {
-        let (judges, translator) = (Judges::fetch()?, dxil::translator()?);
-        Ok(move |judge: &mut Command| judges.equip(judge.arg("--with").arg(&translator)))
+    let judges = Judges::fetch()?;
+    values::judge(trial, "directx", NOT_FOR_LAVAPIPE, |judge| {
+        judges.equip(judge.arg("--with").arg(dxil::translator()?))
     })?;
     let compiler = trial.compiler;
     trial.race("directx speed", "clspv", |program, output| {
@@ -54,9 +54,7 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
         let mut commands = [Command::new(compiler), Command::new(peers::Clspv::fetch()?.command)];
         compile(&mut commands[0], program, &["--target=directx", "--kernel", &first], output)?;
         commands[1].args(program.words(FlagSet::Fair)?).arg("-o").arg(output).current_dir(&program.root);
-        let both_compile =
-            shell::attempt(&mut commands[0])?.is_ok() && shell::attempt(&mut commands[1])?.is_ok();
-        Ok(both_compile.then_some(commands))
+        Ok(Some(commands))
     })
 }
 

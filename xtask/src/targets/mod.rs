@@ -3,6 +3,7 @@
 mod amdgpu;
 mod directx;
 mod opencl;
+mod speed;
 mod spir;
 mod values;
 
@@ -11,21 +12,16 @@ pub use values::executable as judge_executable;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::corpus::{Failures, FlagSet, Program, Selection};
-use crate::fetch::peers;
-use crate::jobs::{self, Progress};
-use crate::shell::{self, Run};
+use crate::jobs;
+use crate::shell;
 
 /// Seconds for one run of a tool.
 const TIME_LIMIT: u32 = 900;
-/// How many times faster than its peer a target must compile the corpus.
-const SPEED_GOAL: f64 = 15.0;
-const TIMED_RUNS: usize = 3;
 /// A sample leaves out hashcat, on which LLVM takes minutes, and has about this many of the other items.
 const SAMPLE: usize = 4;
 
@@ -34,9 +30,9 @@ type Verdict = Result<(), String>;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Name {
-    /// `valid` (spirv-val), and `cases` and `piglit` (Intel's CPU runtime)
+    /// `valid` (spirv-val), `cases`, `piglit` and `scenes` (Intel's CPU runtime), and `pocl` (what that gets wrong)
     Opencl,
-    /// `text`, `bitcode` (LLVM's verifier) and `cases` (Intel's CPU runtime)
+    /// `text` and `bitcode` (LLVM's verifier), and `cases`, `piglit` and `scenes` (Intel's CPU runtime)
     Spir,
     /// `metadata` (against clang's) and `link` (to a gfx1100 code object)
     Amdgpu,
@@ -55,6 +51,9 @@ pub struct Target {
     /// Use this executable and build none
     #[arg(long, value_name = "PATH")]
     compiler: Option<PathBuf>,
+    /// How many times `speed` runs the peer on a program; 0 takes its times from the last run
+    #[arg(long, default_value_t = 3, value_name = "N")]
+    peer_runs: usize,
     /// Show every failure in full
     #[arg(long, short)]
     verbose: bool,
@@ -66,6 +65,7 @@ struct Trial<'a> {
     programs: Vec<Program>,
     only: &'a [String],
     is_sample: bool,
+    peer_runs: usize,
     checks_run: usize,
     failures: Failures,
 }
@@ -74,6 +74,7 @@ impl Target {
     pub fn run(&self) -> Result<()> {
         let compiler = shell::spiracl(self.compiler.as_deref(), "release")?;
         let mut trial = Trial::new(&compiler, self.selection.programs()?, &self.only, false);
+        trial.peer_runs = self.peer_runs;
         trial.judge(self.name)?;
         trial.finish(self.verbose)
     }
@@ -90,7 +91,15 @@ pub fn sample(compiler: &Path) -> Result<()> {
 
 impl<'a> Trial<'a> {
     fn new(compiler: &'a Path, programs: Vec<Program>, only: &'a [String], is_sample: bool) -> Self {
-        Self { compiler, programs, only, is_sample, checks_run: 0, failures: Failures::default() }
+        Self {
+            compiler,
+            programs,
+            only,
+            is_sample,
+            peer_runs: 0,
+            checks_run: 0,
+            failures: Failures::default(),
+        }
     }
 
     fn judge(&mut self, name: Name) -> Result<()> {
@@ -152,59 +161,6 @@ impl<'a> Trial<'a> {
             |program, stem| judge(program, stem),
         )?;
         self.programs = programs;
-        Ok(())
-    }
-
-    /// Times whole processes, with `ours` for spiracl and `theirs` for clang.
-    fn time(&mut self, label: &str, ours: &[&str], theirs: &[&str]) -> Result<()> {
-        let compiler = self.compiler;
-        self.race(label, "clang", |program, output| {
-            let mut commands = [Command::new(compiler), Command::new(peers::clang()?)];
-            compile(&mut commands[0], program, ours, output)?;
-            compile(&mut commands[1], program, theirs, output)?;
-            Ok(Some(commands))
-        })
-    }
-
-    /// Times our command and the `peer`'s on each program that `commands` gives them for, taking each one's best run.
-    fn race(
-        &mut self,
-        label: &str,
-        peer: &str,
-        commands: impl Fn(&Program, &Path) -> Result<Option<[Command; 2]>>,
-    ) -> Result<()> {
-        if self.is_sample || !self.wants(label) {
-            return Ok(());
-        }
-        let output = shell::target("targets").join("timed");
-        fs::create_dir_all(shell::target("targets"))?;
-        let progress = Progress::new(label, self.programs.len());
-        let mut ratios = Vec::new();
-        for program in &self.programs {
-            progress.step();
-            let Some(mut commands) = commands(program, &output)? else { continue };
-            let mut best = [f64::INFINITY; 2];
-            for _ in 0..TIMED_RUNS {
-                for (best, command) in best.iter_mut().zip(&mut commands) {
-                    fs::remove_file(&output).ok();
-                    let start = Instant::now();
-                    command.read()?;
-                    *best = best.min(start.elapsed().as_secs_f64());
-                }
-            }
-            ratios.push((best[1] / best[0], &program.name));
-        }
-        let mean = (ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let (worst, name) =
-            ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).context("no program could be timed")?;
-        println!(
-            "{label}: {mean:.1} times {peer}'s in the geometric mean of {}; {worst:.1} on {name}",
-            ratios.len()
-        );
-        if mean < SPEED_GOAL {
-            self.failures.add(label.into(), format!("less than {SPEED_GOAL} times as fast as {peer}"));
-        }
-        self.checks_run += 1;
         Ok(())
     }
 }

@@ -1,7 +1,5 @@
 //! OpenCL SPIR-V: spirv-val judges the corpus, and Intel's CPU runtime runs the kernel tests.
 
-use std::process::Command;
-
 use anyhow::Result;
 
 use super::{Trial, attempt_all, compile, suffixed, tool, values};
@@ -9,7 +7,7 @@ use crate::fetch::judges::Judges;
 use crate::fetch::tool_chains;
 
 /// What Intel's runtime gets wrong or lacks.
-const NOT_FOR_INTEL: &[&str] = &[
+pub(super) const NOT_FOR_INTEL: &[&str] = &[
     // `to_global` and its kin never give null.
     "builtins/address-space.cl",
     "memory/generic-pointer-to-three-spaces.cl",
@@ -18,9 +16,8 @@ const NOT_FOR_INTEL: &[&str] = &[
     "builtins/geometric.cl",
     // Atomic addition of halves.
     "builtins/float-atomics.cl",
-    // Work-item ids in a call with many arguments, a loop whose counter may wrap, and `step` and `mad_sat` on vectors.
+    // Work-item ids in a call with many arguments, and `step` and `mad_sat` on vectors.
     "calls-workitem-id.cl",
-    "for-loop.cl",
     "builtin-float-step-1.0.generated.cl",
     "builtin-int-mad_sat-1.0.generated.cl",
     "builtin-long-mad_sat-1.0.generated.cl",
@@ -34,6 +31,8 @@ const NOT_FOR_INTEL: &[&str] = &[
     "clz-optimizations.cl",
 ];
 
+pub(super) const NOT_FOR_EITHER: &[&str] = &[];
+
 pub(super) fn judge(trial: &mut Trial) -> Result<()> {
     let (compiler, validator) = (trial.compiler, Judges::fetch()?.spirv_val());
     trial.check_programs("opencl valid", |program, stem| {
@@ -43,9 +42,13 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
             tool(&validator).args(["--target-env", "spv1.3"]).arg(&module),
         ])
     })?;
-    values::judge(trial, "opencl", NOT_FOR_INTEL, || {
-        tool_chains::intel_runtime()?;
-        Ok(|judge: &mut Command| tool_chains::choose_intel_runtime(judge.args(["--with", "libOpenCL.so.1"])))
-    })?;
+    values::judge(trial, "opencl", &[NOT_FOR_INTEL, NOT_FOR_EITHER].concat(), values::on_intel)?;
+    values::scenes(trial, "opencl")?;
+    // PoCL is a large download.
+    if !trial.is_sample {
+        values::judge_only(trial, "opencl pocl", NOT_FOR_INTEL, |judge| {
+            tool_chains::choose_new_pocl(judge.args(["--with", "libOpenCL.so.1"]))
+        })?;
+    }
     trial.time("opencl speed", &["--target=opencl"], &["--target=spirv64", "-x", "cl", "-O2", "-c"])
 }

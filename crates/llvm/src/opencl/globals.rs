@@ -18,7 +18,8 @@ impl Emitter<'_> {
                 Symbol::external(&global.name)
             } else if self.source.is_exported(global) {
                 self.unwritten_globals.push(id);
-                let linkage = if global.linkage == ir::Linkage::Weak { Linkage::Weak } else { Linkage::External };
+                let linkage =
+                    if global.linkage == ir::Linkage::Weak { Linkage::Weak } else { Linkage::External };
                 Symbol { linkage, ..Symbol::external(&global.name) }
             } else {
                 self.unwritten_globals.push(id);

@@ -75,7 +75,8 @@ pub fn module(source: &ir::Module, source_name: &str, options: &Options) -> Resu
     for id in emitter.exports.clone() {
         emitter.callee(id);
     }
-    for id in (0..source.globals.len() as u32).map(ir::GlobalId).filter(|&id| source.is_exported(&source[id])) {
+    for id in (0..source.globals.len() as u32).map(ir::GlobalId).filter(|&id| source.is_exported(&source[id]))
+    {
         emitter.address(id);
     }
     while let Some(id) = emitter.unwritten_functions.pop() {

@@ -49,6 +49,8 @@ macro_rules! create {
     }};
 }
 
+mod scenes;
+
 pub struct Runtime {
     // Runtimes leave threads behind, which must not outlive their code.
     library: &'static Library,
