@@ -80,3 +80,34 @@ fn what_it_cannot_express_is_an_error_at_its_line() {
         "{message}"
     );
 }
+
+const LIBRARY: &str = "constant int offsets[2] = {3, 4};
+    static int hidden(int x) { return x * 10; }
+    int scale(int x) { return hidden(x); }
+    __attribute__((overloadable)) float halve(float x) { return x / 2; }";
+const PROGRAM: &str = "extern constant int offsets[2];
+    int scale(int);
+    __attribute__((overloadable)) float halve(float);
+    kernel void k(global int *p) { *p = scale(*p) + offsets[*p & 1] + halve(*p * 1.0f); }";
+
+#[test]
+fn modules_link_with_each_other_and_with_clangs() {
+    let folder = Workspace::new(&[("library.cl", LIBRARY), ("k.cl", PROGRAM)]);
+    folder.succeed("library.cl --target opencl -o library.spv");
+    let imports = folder.valid_kernels("", "opencl1.2");
+    assert!(imports.contains(r#"LinkageAttributes "_Z5halvef" Import"#), "{imports}");
+    folder.judge("spirv-link", &["a.spv", "library.spv", "-o", "linked.spv"]);
+    let linked = folder.judge("spirv-dis", &["linked.spv"]);
+    assert!(!linked.contains("LinkageAttributes") && !linked.contains("hidden"), "{linked}");
+
+    for (ours, theirs) in [("library.cl", "k.cl"), ("k.cl", "library.cl")] {
+        folder.succeed(&format!("{ours} --target spir -o ours.bc"));
+        folder.judge("clang-22", &["--target=spir64", "-c", "-emit-llvm", theirs, "-o", "theirs.bc"]);
+        let linked = folder.judge("llvm-link-22", &["-S", "ours.bc", "theirs.bc"]);
+        assert!(!linked.contains("declare spir_func") && !linked.contains("= external"), "{linked}");
+    }
+    for target in ["opencl", "spir"] {
+        let message = folder.fail(&format!("k.cl --target {target} -fwhole-program"));
+        assert!(message.contains("'offsets' is declared, but never defined"), "{message}");
+    }
+}
