@@ -116,9 +116,6 @@ gentype __rounded_sqrt(gentype x) {
     return as_gentype(as_igentype(root) + (rest > bound) - (rest <= -bound) + __root_scale(x));
 }
 
-// Whether the hardware's float rsqrt takes x as a positive number.
-bool __is_positive_normal(float x) { return as_uint(x) - 0x00800000 < 0x7f000000; }
-
 // sqrt of what is not a positive number, which includes a denormal that is being flushed.
 gentype __sqrt_of_special(gentype x) {
     bool zero = __FLUSH_DENORMALS && sizeof(gentype) == 4 ? __magnitude(x) < 0x00800000 : __is_zero(x);

@@ -17,6 +17,15 @@ bool __is_zero(gentype x) { return as_ugentype(x) << 1 == 0; }
 // Whether x is above zero and finite.
 bool __is_positive(gentype x) { return as_ugentype(x) - 1 < as_ugentype((gentype)__INFINITY) - 1; }
 
+// Whether it is normal too.
+bool __is_positive_normal(gentype x) {
+    uint least = 1 << __FRACTION_BITS % 32;
+    return __top_word(x) - least < __top_word((gentype)__INFINITY) - least;
+}
+
+// Whether |x| is below a bound that has few bits. NaN is not.
+bool __is_below(gentype x, gentype bound) { return (__top_word(x) & 0x7fffffff) < __top_word(bound); }
+
 // Whether x is finite and not zero.
 bool __is_ordinary(gentype x) { return __is_positive(as_gentype(__magnitude(x))); }
 
@@ -63,8 +72,11 @@ gentype __round_scaled(gentype x, int side, int n) {
 }
 
 gentype __ldexp(gentype x, int n) {
-    gentype scaled = __round_scaled(x, 0, clamp(n, -4 * __BIAS, 4 * __BIAS));
-    return __is_ordinary(x) ? scaled : x;
+    uint field = __top_word(x) >> __FRACTION_BITS % 32 & (2 * __BIAS + 1);
+    gentype result = as_gentype(as_ugentype(x) + ((ugentype)n << __FRACTION_BITS));
+    if (max(field - 1, field - 1 + n) >= 2 * __BIAS)
+        result = __is_ordinary(x) ? __round_scaled(x, 0, clamp(n, -4 * __BIAS, 4 * __BIAS)) : x;
+    return result;
 }
 
 gentype __frexp(gentype x, int *exponent) {

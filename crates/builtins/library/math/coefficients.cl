@@ -200,13 +200,16 @@ float __tan_series(float x) {
 
 // tan(s) = s + s^3 P(s^2), with P on [0, 0.63] and a relative error of 2^-55.7.
 double __tan_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(mad(
         0x1.6f8be139c6887p-16,
-        x, -0x1.9d219eb4983bep-15), x, 0x1.9967d4c91b73cp-14), x, -0x1.2857f22d4d411p-15),
-        x, 0x1.2bb79aca17e15p-13), x, 0x1.cbce713b3273ap-13), x, 0x1.388bcaa3de8b9p-11),
-        x, 0x1.7d49f0bc91e2dp-10), x, 0x1.d6daa655d975cp-9), x, 0x1.226e07fb4f99fp-7),
-        x, 0x1.664f4a079dacbp-6), x, 0x1.ba1ba1b269e2dp-5), x, 0x1.111111111ae47p-3),
-        x, 0x1.55555555554c9p-2);
+        z, 0x1.9967d4c91b73cp-14), z, 0x1.2bb79aca17e15p-13), z, 0x1.388bcaa3de8b9p-11),
+        z, 0x1.d6daa655d975cp-9), z, 0x1.664f4a079dacbp-6), z, 0x1.111111111ae47p-3);
+    double even = mad(mad(mad(mad(mad(
+        -0x1.9d219eb4983bep-15,
+        z, -0x1.2857f22d4d411p-15), z, 0x1.cbce713b3273ap-13), z, 0x1.7d49f0bc91e2dp-10),
+        z, 0x1.226e07fb4f99fp-7), z, 0x1.ba1ba1b269e2dp-5);
+    return mad(mad(even, x, odd), x, 0x1.55555555554c9p-2);
 }
 
 // asin(s) = s + s^3 P(s^2), with P on [0, 0.31640625] and a relative error of 2^-29.0.
@@ -219,13 +222,16 @@ float __asin_series(float x) {
 
 // asin(s) = s + s^3 P(s^2), with P on [0, 0.31640625] and a relative error of 2^-57.8.
 double __asin_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(mad(
         0x1.e9bb11d291e79p-5,
-        x, -0x1.3a0b0ae84b074p-4), x, 0x1.18b950303f83ep-4), x, -0x1.627989ae00e1ap-6),
-        x, 0x1.1e4def6817203p-6), x, 0x1.fd08859c3d383p-8), x, 0x1.84b8cd9dada0cp-7),
-        x, 0x1.c878a290d56d2p-7), x, 0x1.1c59f7f315acap-6), x, 0x1.6e8b0bf526b7p-6),
-        x, 0x1.f1c7219286e39p-6), x, 0x1.6db6db6086538p-5), x, 0x1.3333333344513p-4),
-        x, 0x1.55555555554d9p-3);
+        z, 0x1.18b950303f83ep-4), z, 0x1.1e4def6817203p-6), z, 0x1.84b8cd9dada0cp-7),
+        z, 0x1.1c59f7f315acap-6), z, 0x1.f1c7219286e39p-6), z, 0x1.3333333344513p-4);
+    double even = mad(mad(mad(mad(mad(
+        -0x1.3a0b0ae84b074p-4,
+        z, -0x1.627989ae00e1ap-6), z, 0x1.fd08859c3d383p-8), z, 0x1.c878a290d56d2p-7),
+        z, 0x1.6e8b0bf526b7p-6), z, 0x1.6db6db6086538p-5);
+    return mad(mad(even, x, odd), x, 0x1.55555555554d9p-3);
 }
 
 // atan(s) = s + s^3 P(s^2), with P on [0, 1] and a relative error of 2^-25.8.
@@ -239,14 +245,18 @@ float __atan_series(float x) {
 
 // atan(s) = s + s^3 P(s^2), with P on [0, 1] and a relative error of 2^-55.0.
 double __atan_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(mad(mad(mad(
+        0x1.d38c5f45423a5p-13,
+        z, 0x1.f94a6b718aebp-9), z, 0x1.1621d2c187409p-6), z, 0x1.1711f8b6e0e89p-5),
+        z, 0x1.7ee2f55728d51p-5), z, 0x1.e178004d6db9p-5), z, 0x1.3b12b297a6588p-4),
+        z, 0x1.c71c709d8f27p-4), z, 0x1.9999999984017p-3);
+    double even = mad(mad(mad(mad(mad(mad(mad(mad(
         -0x1.53be962c80dep-16,
-        x, 0x1.d38c5f45423a5p-13), x, -0x1.31109f215ff0ep-10), x, 0x1.f94a6b718aebp-9),
-        x, -0x1.2ce7b0fcddef9p-7), x, 0x1.1621d2c187409p-6), x, -0x1.a71c59c3af6ddp-6),
-        x, 0x1.1711f8b6e0e89p-5), x, -0x1.4f42e2100624ep-5), x, 0x1.7ee2f55728d51p-5),
-        x, -0x1.ad326257e348dp-5), x, 0x1.e178004d6db9p-5), x, -0x1.11089ac79750ap-4),
-        x, 0x1.3b12b297a6588p-4), x, -0x1.745d0228e4021p-4), x, 0x1.c71c709d8f27p-4),
-        x, -0x1.2492491f9f3e6p-3), x, 0x1.9999999984017p-3), x, -0x1.555555555544bp-2);
+        z, -0x1.31109f215ff0ep-10), z, -0x1.2ce7b0fcddef9p-7), z, -0x1.a71c59c3af6ddp-6),
+        z, -0x1.4f42e2100624ep-5), z, -0x1.ad326257e348dp-5), z, -0x1.11089ac79750ap-4),
+        z, -0x1.745d0228e4021p-4), z, -0x1.2492491f9f3e6p-3);
+    return mad(mad(even, x, odd), x, -0x1.555555555544bp-2);
 }
 
 // erf(s) = s P(s^2), with P on [0, 1] and a relative error of 2^-24.2.
@@ -259,12 +269,16 @@ float __erf_series(float x) {
 
 // erf(s) = s P(s^2), with P on [0, 1] and a relative error of 2^-56.0.
 double __erf_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(
         -0x1.a5be8cb68e172p-31,
-        x, 0x1.d50f51f204df8p-27), x, -0x1.5bb92a78474bbp-23), x, 0x1.b972b1701c5bp-20),
-        x, -0x1.f4c8ed715367cp-17), x, 0x1.f9a2a2f4ba3c2p-14), x, -0x1.c02daf36dacf2p-11),
-        x, 0x1.565bccf20a69cp-8), x, -0x1.b82ce311c08f8p-6), x, 0x1.ce2f21a03fdcbp-4),
-        x, -0x1.812746b0379a3p-2), x, 0x1.20dd750429b6dp0);
+        z, -0x1.5bb92a78474bbp-23), z, -0x1.f4c8ed715367cp-17), z, -0x1.c02daf36dacf2p-11),
+        z, -0x1.b82ce311c08f8p-6), z, -0x1.812746b0379a3p-2);
+    double even = mad(mad(mad(mad(
+        0x1.d50f51f204df8p-27,
+        z, 0x1.b972b1701c5bp-20), z, 0x1.f9a2a2f4ba3c2p-14), z, 0x1.565bccf20a69cp-8),
+        z, 0x1.ce2f21a03fdcbp-4);
+    return mad(mad(even, x, odd), x, 0x1.20dd750429b6dp0);
 }
 
 // erf(1 + x) = 1 - 2^P(x), with P on [0, 3] and a relative error of 2^-25.5.
@@ -286,15 +300,18 @@ float __erfc_series(float x) {
 
 // (1 + 2a) e^(a^2) erfc(a) = P((a - 3) / (a + 3)), with P on [-0.715, 0.804] and a relative error of 2^-53.6.
 double __erfc_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(mad(mad(mad(mad(
         0x1.4f3d24401df28p-24,
-        x, -0x1.0ac3470c93f5bp-24), x, -0x1.429ef6faf115fp-21), x, 0x1.2b63dc7fcd70ep-22),
-        x, 0x1.d1be7fa444d2ep-19), x, -0x1.708bab493f222p-21), x, -0x1.51458af9b4f2cp-16),
-        x, 0x1.4b11d6e7c6265p-18), x, 0x1.065b0244a823ep-13), x, -0x1.b90e8f12c4c99p-14),
-        x, -0x1.98db5e3547c83p-11), x, 0x1.ef1bd49ab9392p-10), x, 0x1.4b884eb4e014bp-9),
-        x, -0x1.8574c400ad3aap-6), x, 0x1.17ca2877b3c26p-4), x, -0x1.e88b803a66067p-4),
-        x, 0x1.098366a5b5519p-3), x, -0x1.85a15c58a97d6p-5), x, -0x1.15c084bb9e91p-3),
-        x, 0x1.40c522d7e4987p0);
+        z, -0x1.429ef6faf115fp-21), z, 0x1.d1be7fa444d2ep-19), z, -0x1.51458af9b4f2cp-16),
+        z, 0x1.065b0244a823ep-13), z, -0x1.98db5e3547c83p-11), z, 0x1.4b884eb4e014bp-9),
+        z, 0x1.17ca2877b3c26p-4), z, 0x1.098366a5b5519p-3), z, -0x1.15c084bb9e91p-3);
+    double even = mad(mad(mad(mad(mad(mad(mad(mad(
+        -0x1.0ac3470c93f5bp-24,
+        z, 0x1.2b63dc7fcd70ep-22), z, -0x1.708bab493f222p-21), z, 0x1.4b11d6e7c6265p-18),
+        z, -0x1.b90e8f12c4c99p-14), z, 0x1.ef1bd49ab9392p-10), z, -0x1.8574c400ad3aap-6),
+        z, -0x1.e88b803a66067p-4), z, -0x1.85a15c58a97d6p-5);
+    return mad(mad(even, x, odd), x, 0x1.40c522d7e4987p0);
 }
 
 // 1 / Gamma(1 + x) = 1 + x P(x), with P on [-0.5, 0.5] and a relative error of 2^-26.8.
@@ -308,13 +325,16 @@ float __inverse_gamma_series(float x) {
 
 // 1 / Gamma(1 + x) = 1 + x P(x), with P on [-0.5, 0.5] and a relative error of 2^-54.4.
 double __inverse_gamma_series(double x) {
-    return mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(mad(
+    double z = x * x;
+    double odd = mad(mad(mad(mad(mad(mad(
         -0x1.aeee1b30fdd17p-23,
-        x, 0x1.31699ebe3b2fcp-20), x, -0x1.5033e49609f78p-20), x, -0x1.51d5199192ba4p-16),
-        x, 0x1.0c8aaecd44a6bp-13), x, -0x1.c364dc79d8a4ap-13), x, -0x1.3171138728256p-10),
-        x, 0x1.d919c511954fbp-8), x, -0x1.3b4af28342242p-7), x, -0x1.59af103c18cf3p-5),
-        x, 0x1.5512320b43847p-3), x, -0x1.5815e8fa275dep-5), x, -0x1.4fcf4026afa2bp-1),
-        x, 0x1.2788cfc6fb619p-1);
+        z, -0x1.5033e49609f78p-20), z, 0x1.0c8aaecd44a6bp-13), z, -0x1.3171138728256p-10),
+        z, -0x1.3b4af28342242p-7), z, 0x1.5512320b43847p-3), z, -0x1.4fcf4026afa2bp-1);
+    double even = mad(mad(mad(mad(mad(
+        0x1.31699ebe3b2fcp-20,
+        z, -0x1.51d5199192ba4p-16), z, -0x1.c364dc79d8a4ap-13), z, 0x1.d919c511954fbp-8),
+        z, -0x1.59af103c18cf3p-5), z, -0x1.5815e8fa275dep-5);
+    return mad(mad(even, x, odd), x, 0x1.2788cfc6fb619p-1);
 }
 
 // Gamma(a) = a^a e^-a P(1 / a) / sqrt(a), with P on [0, 0.0834] and a relative error of 2^-33.0.

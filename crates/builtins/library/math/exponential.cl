@@ -15,16 +15,27 @@ int __shifted_integer(gentype shifted) {
 // e^r - 1 for a reduced r.
 gentype __reduced_expm1(gentype r) { return mad(r * r, __exp_series(r), r); }
 
-// e^r * 2^n for a reduced r. Two factors reach far enough to overflow and underflow as the device does.
-gentype __reduced_exp(gentype r, int n) {
-    return __times_power_of_two(__times_power_of_two(1 + __reduced_expm1(r), n >> 1), n - (n >> 1));
+// e^r * 2^n for a reduced r and the n of `shifted`, if that is normal.
+gentype __normal_exp(gentype r, gentype shifted) {
+    return as_gentype(as_ugentype(1 + __reduced_expm1(r)) + (as_ugentype(shifted) << __FRACTION_BITS));
 }
 
-// e^x * 2^doublings, where x is not NaN.
-gentype __exp_scaled(gentype x, int doublings) {
-    x = clamp(x, -__BIAS, __BIAS);
+// The same for any n, or NaN. Two factors overflow and underflow as the device does; beyond them r is not used.
+gentype __reduced_exp(gentype r, gentype shifted) {
+    gentype result = __normal_exp(r, shifted), n = __unshifted(shifted);
+    if (!__is_below(n, __BIAS - 1)) {
+        int whole = __shifted_integer(shifted);
+        result = __times_power_of_two(1 + __reduced_expm1(r), whole >> 1);
+        result = __times_power_of_two(result, whole - (whole >> 1));
+        if (!__is_below(n, 1.5f * __BIAS)) result = __unless_nan(n, signbit(n) ? 0 : __INFINITY);
+    }
+    return result;
+}
+
+// e^(x + rest) * 2^doublings, for a tiny rest. A rest of -0 costs nothing, as adding it changes no number.
+gentype __exp_scaled(gentype x, gentype rest, gentype doublings) {
     gentype shifted = __shifted(x, __LOG2_E);
-    return __reduced_exp(__minus_ln2_times(x, __unshifted(shifted)), __shifted_integer(shifted) + doublings);
+    return __reduced_exp(__minus_ln2_times(x, __unshifted(shifted)) + rest, shifted + doublings);
 }
 
 // The result, or x if that is NaN.
@@ -38,22 +49,20 @@ gentype __relaxed_exp(gentype r, gentype hardware) {
 
 gentype __exp(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return __relaxed_exp(x, native_exp((float)x));
-    return __unless_nan(x, __exp_scaled(x, 0));
+    return __exp_scaled(x, -0.0f, -0.0f);
 }
 
 gentype __exp2(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4)
         return __relaxed_exp(x * (gentype)__LN2, native_exp2((float)x));
-    gentype a = clamp(x, -1.5f * __BIAS, 1.5f * __BIAS), shifted = __shifted(a, 1);
-    gentype r = a - __unshifted(shifted);
-    return __unless_nan(x, __reduced_exp(r * (gentype)__LN2, __shifted_integer(shifted)));
+    gentype shifted = __shifted(x, 1);
+    return __reduced_exp((x - __unshifted(shifted)) * (gentype)__LN2, shifted);
 }
 
 gentype __exp10(gentype x) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp2((float)x * (float)__LOG2_10);
-    gentype a = clamp(x, -0.5f * __BIAS, 0.5f * __BIAS);
-    gentype shifted = __shifted(a, __LOG2_10), r = __minus_log10_2_times(a, __unshifted(shifted));
-    return __unless_nan(x, __reduced_exp(r * (gentype)__LN10, __shifted_integer(shifted)));
+    gentype shifted = __shifted(x, __LOG2_10);
+    return __reduced_exp(__minus_log10_2_times(x, __unshifted(shifted)) * (gentype)__LN10, shifted);
 }
 
 // 2^n (e^r - 1) + (2^n - 1), formed at half its size so that 2^n may be just out of range.
@@ -69,12 +78,12 @@ gentype __expm1(gentype x) {
 // e^a / 2, which is finite a little further than e^a.
 gentype __half_of_exp(gentype a) {
     if (__RELAXED_MATH && sizeof(gentype) == 4) return native_exp2(mad((float)a, (float)__LOG2_E, -1.0f));
-    return __exp_scaled(a, -1);
+    return __exp_scaled(a, -0.0f, -1);
 }
 
 gentype __cosh(gentype x) {
     gentype h = __half_of_exp(fabs(x));
-    return __unless_nan(x, mad(__reciprocal(min(h, 0x1p60f)), 0.25f, h));
+    return mad(__reciprocal(min(h, 0x1p60f)), 0.25f, h);
 }
 
 gentype __sinh(gentype x) {
@@ -87,6 +96,10 @@ gentype __sinh(gentype x) {
 gentype __tanh(gentype x) {
     gentype a = min(fabs(x), 20), z = a * a;
     gentype small = mad(a * z, __tanh_series(z), a);
-    gentype large = 1 - __rough_reciprocal(__half_of_exp(2 * a) + 0.5f);
+    gentype shifted = __shifted(2 * a, __LOG2_E);
+    gentype growth = __RELAXED_MATH && sizeof(gentype) == 4
+        ? native_exp2((float)a * (float)(2 * __LOG2_E))
+        : __normal_exp(__minus_ln2_times(2 * a, __unshifted(shifted)), shifted);
+    gentype large = mad(__rough_reciprocal(growth + 1), -2, 1);
     return __unless_nan(x, copysign(a < 0.625f ? small : large, x));
 }

@@ -31,7 +31,14 @@ gentype __remainder_by(gentype x, gentype y, bool nearest, int *quotient) {
     return __times_sign(__ldexp((gentype)rest, exponent - __FRACTION_BITS), x);
 }
 
+// Where fma is fused, a small quotient that is near enough leaves an exact remainder in one step.
 gentype __fmod(gentype x, gentype y) {
+    if (__FUSED_FMA) {
+        gentype a = fabs(x), b = fabs(y), n = __unshifted(__shifted(a, __rough_reciprocal(b)));
+        if (native_fma(-n, b, a) < 0) n -= 1;
+        bool small = __is_below(n, (igentype)1 << (__FRACTION_BITS - 4));
+        if (small & __is_moderate(x) & __is_moderate(y)) return copysign(native_fma(-n, b, a), x);
+    }
     int quotient;
     return __remainder_by(x, y, false, &quotient);
 }

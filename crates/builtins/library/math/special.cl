@@ -1,13 +1,11 @@
 // The error function and the gamma function.
 
 // erfc(a) for a >= 1/2. (1 + 2a) e^(a^2) erfc(a) stays near 1, and is one polynomial in (a - 3) / (a + 3)
-// (Shepherd and Laframboise). The square of a's head is exact.
+// (Shepherd and Laframboise).
 gentype __large_erfc(gentype a) {
     a = min(a, sizeof(gentype) == 4 ? 10.5f : 27.5f);
-    gentype scaled = __quotient(__erfc_series(__quotient(a - 3, a + 3)), mad(a, 2, 1));
-    gentype head = __leading_half(a);
-    gentype gaussian = __exp_scaled(-head * head, 0);
-    return gaussian * mad(scaled, __reduced_expm1((head - a) * (head + a)), scaled);
+    gentype scaled = __quotient(__erfc_series(__quotient(a - 3, a + 3)), mad(a, 2, 1)), square = a * a;
+    return scaled * __exp_scaled(-square, -__product_error(a, a, square), -0.0f);
 }
 
 gentype __small_erf(gentype x) { return x * __erf_series(x * x); }
@@ -49,9 +47,9 @@ gentype __tgamma(gentype x) {
     if (fabs(x) < 12) return __small_gamma(x);
     // Beyond these bounds the result has left the range; within them half of the power is inside it.
     gentype bounded = sizeof(gentype) == 4 ? clamp(x, -44, 36) : clamp(x, -190, 180);
-    gentype root = __precise_power(bounded, 0.5f * bounded, -0.0f);
+    gentype root = __precise_power(bounded, 0.5f * bounded, 0);
     gentype factor = __stirling_factor(x) * __rsqrt(fabs(bounded));
-    return root * __exp_scaled(-bounded, 0) * factor * root;
+    return root * __exp_scaled(-bounded, -0.0f, -0.0f) * factor * root;
 }
 
 gentype __lgamma_r(gentype x, int *sign) {
