@@ -6,7 +6,8 @@
 use crate::bound::{Block, Bound, BoundTable, Spec};
 use crate::interface::DataLayout;
 use spiracl_ir::{
-    Access, BinaryOp, Builder, Global, GlobalId, GlobalKind, Input, Linkage, Module, Op, Space, Type, Value,
+    Access, ArgumentKind, BinaryOp, Builder, Effects, Global, GlobalId, GlobalKind, Input, Inst, Linkage,
+    Module, Op, Space, Type, Value,
 };
 use spiracl_options::Options;
 use spiracl_reflection::PushConstantKind as Pushed;
@@ -160,6 +161,20 @@ impl<'a> Inputs<'a> {
             (None, None) => table.read(b, Bound::Spec(Spec::LocalSize(axis))),
         }
     }
+}
+
+/// Whether no code asks about its work-group or sub-group, waits for either, or is given local memory.
+pub(crate) fn ignores_groups(module: &Module) -> bool {
+    use Input::{GlobalId, GlobalOffset, GlobalSize, WorkDim};
+    let is_blind = |inst: &Inst| match inst.op {
+        Op::Input(input) => matches!(input, GlobalId(_) | GlobalOffset(_) | GlobalSize(_) | WorkDim),
+        Op::Raw { effects, .. } => !effects.contains(Effects::CONVERGENT),
+        _ => true,
+    };
+    let mut arguments = module.kernels.iter().flat_map(|kernel| &kernel.arguments);
+    module.functions.iter().flat_map(|function| function.insts()).all(is_blind)
+        && !arguments.any(|argument| matches!(argument.kind, ArgumentKind::Pointer(Space::Local, _)))
+        && module.kernels.iter().all(|kernel| kernel.required_group_size.is_none())
 }
 
 fn size_slot(b: &mut Builder, variable: GlobalId, axis: u8) -> Value {

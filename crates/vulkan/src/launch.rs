@@ -75,6 +75,8 @@ pub struct KernelNotes {
     pub arguments: Vec<ArgumentNotes>,
     /// The bytes of the `local` variables that it declares.
     pub local_bytes: u64,
+    /// Nothing in the module can tell how the range is cut into work-groups.
+    pub ignores_groups: bool,
 }
 
 /// What a kernel does with one argument.

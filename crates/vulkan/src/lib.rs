@@ -53,6 +53,7 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     spiracl_lower::lower_builtins(module, library, options)?;
     (settings.after_pass)("lower-builtins", module);
 
+    let ignores_groups = inputs::ignores_groups(module);
     let layout = DataLayout::choose(module, options, launch.assumptions.compact)?;
     let mut entries = entry::bind_arguments(module, options, launch, &layout)?;
     (settings.after_pass)("bind-arguments", module);
@@ -77,7 +78,12 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     legalise(module, options, settings)?;
     let interface = Interface::assign(module, options, &layout, entries, variables, &memory);
     let words = emit::emit(module, options, &interface, sources)?;
-    Ok(Output { words, kernels: interface.notes })
+    let kernels = interface
+        .notes
+        .into_iter()
+        .map(|notes| KernelNotes { ignores_groups: ignores_groups && notes.local_bytes == 0, ..notes })
+        .collect();
+    Ok(Output { words, kernels })
 }
 
 /// Puts what a launch promises as the source and the options could have.

@@ -55,10 +55,10 @@ fn enqueue(
     if range.global.contains(&0) {
         return queue.enqueue(kind, order, |_| Ok(None));
     }
-    range.uniform = version.executable().needs_uniform_groups();
     let required = version.signature().required_group_size;
     // A launch that is held back could only report this through its event.
     if range.local.or(required).is_some() {
+        range.uniform = version.executable().needs_uniform_groups();
         range.local_size(required, queue.device.limits())?;
     }
     let index = queue.device_index;

@@ -14,6 +14,8 @@ use std::sync::{Arc, OnceLock};
 
 /// A kernel forgets its variants when it has this many, which bounds its memory.
 const MAX_VARIANTS: usize = 64;
+/// Each size of group costs a pipeline, which a shorter range does not repay.
+const WORTH_UNEVEN_GROUPS: u32 = 1 << 16;
 
 type Facts = Vec<(u32, BufferFact)>;
 
@@ -86,12 +88,12 @@ impl Kernel {
         run: fn(&runtime::Device, &runtime::Kernel, &[Arg], &Range) -> runtime::Result<T>,
     ) -> Result<T, Error> {
         self.signature().check(args)?;
-        let range = &self.with_uniformity(range);
+        let general = self.general()?;
+        let range = &self.with_uniformity(range, &general.notes);
         let run = |lowered: &Lowered, args: &[Arg]| {
             check_sizes(&lowered.notes, args)?;
             Ok(run(self.executable.device(), &lowered.kernel, args, range)?)
         };
-        let general = self.general()?;
         match find_facts(&general.notes, args) {
             None => {
                 run(self.finished(args, range).and_then(|it| it.lowered.as_deref()).unwrap_or(general), args)
@@ -102,15 +104,18 @@ impl Kernel {
 
     /// What the kernel that serves this launch assumes. The general one assumes nothing.
     pub fn assumptions(&self, args: &[Arg], range: &Range) -> Result<Assumptions, Error> {
-        let is_plain = find_facts(&self.general()?.notes, args).is_none();
-        let variant = is_plain.then(|| self.finished(args, &self.with_uniformity(range))).flatten();
+        let notes = &self.general()?.notes;
+        let is_plain = find_facts(notes, args).is_none();
+        let variant = is_plain.then(|| self.finished(args, &self.with_uniformity(range, notes))).flatten();
         Ok(variant.filter(|it| it.lowered.is_some()).map(|it| it.assumptions).unwrap_or_default())
     }
 
-    /// A program that expects equal work-groups is given them, unless the caller chose otherwise.
-    fn with_uniformity(&self, range: &Range) -> Range {
-        let uniform = range.uniform || (self.executable.needs_uniform_groups() && range.local.is_none());
-        Range { uniform, ..*range }
+    /// A program that expects equal work-groups is given them, unless the caller chose otherwise, or the
+    /// kernel cannot tell. A prime range would have groups of one work-item.
+    fn with_uniformity(&self, range: &Range, notes: &KernelNotes) -> Range {
+        let is_long = range.global.into_iter().fold(1, u32::saturating_mul) >= WORTH_UNEVEN_GROUPS;
+        let expected = self.executable.needs_uniform_groups() && !(notes.ignores_groups && is_long);
+        Range { uniform: range.uniform || (expected && range.local.is_none()), ..*range }
     }
 
     fn finished(&self, args: &[Arg], range: &Range) -> Option<&Variant> {

@@ -108,6 +108,26 @@ fn chosen_work_groups_fit_and_are_even_where_they_must_be() {
 }
 
 #[test]
+fn a_prime_range_has_uneven_groups_only_if_the_kernel_cannot_tell() {
+    const PRIME: u32 = 257;
+    let source = "#define ID (get_global_id(1) * get_global_size(0) + get_global_id(0))
+        kernel void blind(global uint *out) { out[ID] += get_global_size(0); }
+        kernel void asks(global uint *out) { out[ID] = get_local_size(out[ID]); }
+        kernel void shares(global uint *out) { local uint id; id = ID; out[atomic_or(&id, 0)] = 1; }";
+    let target = Target::new(Instance::new(true).unwrap().default_adapter().unwrap().open().unwrap(), None);
+    let (program, range) = (build(&target, "", source), Range::new(&[PRIME; 2]));
+    for (name, group, value) in
+        [("blind", None, PRIME), ("asks", Some([1; 3]), 1), ("shares", Some([1; 3]), 1)]
+    {
+        let (kernel, out) = (program.kernel(name).unwrap(), buffer(&target, &vec![0; PRIME.pow(2) as usize]));
+        let args = [Arg::Buffer(out.clone())];
+        kernel.launch(&args, &range).unwrap();
+        assert_eq!(kernel.assumptions(&args, &range).unwrap().group_size, group, "{name}");
+        assert!(read(&target, &out).iter().all(|&found| found == value), "{name}");
+    }
+}
+
+#[test]
 fn plain_data_arrives_wherever_it_is_put() {
     let source = "typedef struct { uint words[N]; } Table;
         constant uint primes[] = {2, 3, 5, 7};

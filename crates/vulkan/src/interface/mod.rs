@@ -282,5 +282,6 @@ fn notes(
         name: module.kernels[kernel].name.clone(),
         arguments: arguments.collect(),
         local_bytes: locals.map(|global| u64::from(global.size)).sum(),
+        ignores_groups: false,
     }
 }
