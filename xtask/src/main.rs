@@ -6,6 +6,7 @@ mod corpus;
 mod differential;
 mod driver;
 mod fetch;
+mod growth;
 mod jobs;
 mod poorer;
 mod shell;
@@ -30,6 +31,8 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Compare the results of random programs with PoCL's
     Differential(differential::Differential),
+    /// Check that cost follows the size of the input, and that limits hold
+    Growth(growth::Growth),
     /// Judge and time a target other than Vulkan
     Target(targets::Target),
     /// Run real applications on the OpenCL driver and check their results
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Task::Test(test) => test.run(),
         Task::Corpus(corpus) => corpus.run(),
         Task::Differential(differential) => differential.run(),
+        Task::Growth(growth) => growth.run(),
         Task::Target(target) => target.run(),
         Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),

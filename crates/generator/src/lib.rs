@@ -19,6 +19,7 @@ mod generator;
 mod kernel;
 mod outline;
 mod place;
+pub mod shapes;
 mod statements;
 mod types;
 mod values;

@@ -4,6 +4,8 @@ mod compile;
 mod device;
 mod report;
 
+pub use compile::stopwatch;
+
 use std::fs;
 use std::path::PathBuf;
 

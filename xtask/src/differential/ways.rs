@@ -109,7 +109,8 @@ impl Tools {
                 command.env("OCL_ICD_VENDORS", POCL).env("POCL_WORK_GROUP_METHOD", "loops");
                 command.env("POCL_KERNEL_CACHE", "0").env("POCL_CACHE_DIR", file.with_extension("pocl"));
             } else {
-                tool_chains::choose_intel_runtime(&mut command)?;
+                // Its vectoriser mishandles private memory that is passed to a function.
+                tool_chains::choose_intel_runtime(command.env("CL_CONFIG_USE_VECTORIZER", "false"))?;
             }
             anyhow::Ok(command)
         };

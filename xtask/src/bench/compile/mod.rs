@@ -65,10 +65,6 @@ impl Bench {
     }
 
     fn tools(&self) -> Result<Tools> {
-        let stopwatch = shell::target("bench").join("stopwatch");
-        fs::create_dir_all(shell::target("bench"))?;
-        let source = shell::root().join("xtask/src/bench/compile/stopwatch.c");
-        Command::new("cc").args(["-O2", "-o"]).arg(&stopwatch).arg(source).arg("-ldl").run()?;
         let build_library = || {
             if let Some(library) = &self.library {
                 return Ok(std::path::absolute(library)?);
@@ -77,7 +73,7 @@ impl Bench {
             anyhow::Ok(shell::target("release").join("libspiracl_c.so"))
         };
         Ok(Tools {
-            stopwatch,
+            stopwatch: stopwatch()?,
             spiracl: shell::spiracl(self.compiler.as_deref(), "release")?,
             library: Some(build_library()?),
             clspv: self.wants(Peer::Clspv).then(Clspv::fetch).transpose()?,
@@ -138,6 +134,15 @@ impl Bench {
 
 fn output() -> PathBuf {
     shell::target("bench").join("out.spv")
+}
+
+/// Builds `stopwatch.c`.
+pub fn stopwatch() -> Result<PathBuf> {
+    let stopwatch = shell::target("bench").join("stopwatch");
+    fs::create_dir_all(shell::target("bench"))?;
+    let source = shell::root().join("xtask/src/bench/compile/stopwatch.c");
+    Command::new("cc").args(["-O2", "-o"]).arg(&stopwatch).arg(source).arg("-ldl").run()?;
+    Ok(stopwatch)
 }
 
 fn read_cost(stopwatch: &mut Command) -> Option<Cost> {

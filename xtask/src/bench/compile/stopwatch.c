@@ -1,6 +1,7 @@
 /* Times a compiler and prints the nanoseconds and the peak KiB. It fails if the compiler does.
  *
  *   stopwatch process PROGRAM ARGUMENT...         one whole process
+ *   stopwatch cpu PROGRAM ARGUMENT...             the same, in CPU time
  *   stopwatch library FILE.so RUNS SOURCE FLAGS   the best call of clspvCompileFromSourcesString
  *
  * This is a small C program because a child's peak memory starts from its parent's.
@@ -27,7 +28,7 @@ static long long now(void) {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-static int time_process(char **words) {
+static int time_process(char **words, int cpu) {
     pid_t child;
     int status;
     struct rusage usage;
@@ -35,6 +36,9 @@ static int time_process(char **words) {
     if (posix_spawn(&child, words[0], NULL, NULL, words, environ) != 0 || wait4(child, &status, 0, &usage) < 0)
         return 1;
     long long elapsed = now() - start;
+    if (cpu)
+        elapsed = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000LL
+            + (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000LL;
     printf("%lld %ld\n", elapsed, usage.ru_maxrss);
     return status != 0;
 }
@@ -68,7 +72,9 @@ static int time_library(const char *file, int runs, const char *path, const char
 
 int main(int count, char **words) {
     if (count >= 3 && strcmp(words[1], "process") == 0)
-        return time_process(words + 2);
+        return time_process(words + 2, 0);
+    if (count >= 3 && strcmp(words[1], "cpu") == 0)
+        return time_process(words + 2, 1);
     if (count == 6 && strcmp(words[1], "library") == 0)
         return time_library(words[2], atoi(words[3]), words[4], words[5]);
     return 2;
