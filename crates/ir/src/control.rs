@@ -206,12 +206,22 @@ impl Builder {
     }
 
     pub fn label(&mut self, number: u32) {
+        self.label_with(number, Unroll::Unspecified, &[]);
+    }
+
+    /// A label that takes values of these types. Gives its parameters.
+    pub fn label_with(&mut self, number: u32, unroll: Unroll, params: &[Type]) -> Values {
         debug_assert!(self.has_gotos);
-        self.append(Op::Label(number), Type::VOID, &[]);
+        self.append(Op::Label(number, unroll), Type::VOID, &[]);
+        (0..).zip(params).map(|(index, &ty)| self.append(Op::Param(index), ty, &[])).collect()
     }
 
     pub fn goto(&mut self, number: u32) {
-        self.terminate(Op::Goto(number), &[]);
+        self.goto_with(number, &[]);
+    }
+
+    pub fn goto_with(&mut self, number: u32, values: &[Value]) {
+        self.terminate(Op::Goto(number), values);
     }
 
     /// Closes the innermost construct and gives its results. If nothing exits it there are none, and

@@ -83,7 +83,7 @@ pub enum Op {
     Case,
     /// `[first values...]`
     Loop(Unroll),
-    /// The n-th value that the loop just opened carries from one turn to the next.
+    /// The n-th value that the loop just opened carries from one turn to the next, or that a label takes.
     Param(u32),
     /// Closes the construct that the given instruction opened.
     End(Value),
@@ -98,8 +98,10 @@ pub enum Op {
     Return,
     Unreachable,
 
-    /// A target of `Goto`, anywhere in a function that `has_gotos`. The structuriser removes both.
-    Label(u32),
+    /// A target of `Goto`, anywhere in a function that `has_gotos`. The structuriser removes both. `Param`s
+    /// may follow it, if nothing falls through to it. The hint is for the loop that it may turn out to head.
+    Label(u32, Unroll),
+    /// `[parameters' values...]`
     Goto(u32),
 }
 
@@ -116,7 +118,7 @@ impl Op {
     pub fn is_control(self) -> bool {
         self.opens_construct()
             || self.is_terminator()
-            || matches!(self, Op::Else | Op::Case | Op::End(_) | Op::Label(_))
+            || matches!(self, Op::Else | Op::Case | Op::End(_) | Op::Label(..))
     }
 
     /// What the operation does besides giving a value. A call is taken to do everything.

@@ -127,8 +127,12 @@ impl<'a> Rewriter<'a> {
             Op::Continue(label) => return builder.repeat(self.insts[label.index()], operands),
             Op::Return => return builder.ret(operands.first().copied()),
             Op::Unreachable => return builder.unreachable(),
-            Op::Label(number) => return builder.label(number),
-            Op::Goto(number) => return builder.goto(number),
+            Op::Label(number, unroll) => {
+                let rest = self.old.insts[at.index() + 1..].iter();
+                let params = rest.take_while(|inst| matches!(inst.op, Op::Param(_))).map(|inst| inst.ty);
+                return self.pending = builder.label_with(number, unroll, &params.collect::<Vec<_>>());
+            }
+            Op::Goto(number) => return builder.goto_with(number, operands),
             Op::Binary(op) if inst.no_signed_wrap => builder.binary_no_wrap(op, operands[0], operands[1]),
             op => builder.emit(op, inst.ty, operands),
         };

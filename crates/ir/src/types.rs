@@ -72,6 +72,17 @@ impl Type {
         }
     }
 
+    /// The type of an OpenCL C scalar or vector.
+    pub const fn number(scalar: spiracl_builtins::Scalar, lanes: u8) -> Type {
+        let element = match scalar {
+            spiracl_builtins::Scalar::Half => Type::F16,
+            spiracl_builtins::Scalar::Float => Type::F32,
+            spiracl_builtins::Scalar::Double => Type::F64,
+            _ => Type::int(scalar.bits()),
+        };
+        element.with_lanes(lanes)
+    }
+
     pub const fn with_lanes(self, lanes: u8) -> Type {
         Type { scalar: self.scalar, lanes }
     }

@@ -93,12 +93,15 @@ impl Verifier<'_> {
             }
             (_, Op::Argument(_)) => Err("a stray argument"),
             (_, Op::Param(index)) => {
-                require(matches!(before(index), Some(Op::Loop(_))), "a parameter does not follow its loop")
+                let has_owner = matches!(before(index), Some(Op::Loop(_) | Op::Label(..)));
+                require(has_owner, "a parameter does not follow its loop")
             }
             (_, Op::Result(index)) => {
                 require(matches!(before(index), Some(Op::End(_))), "a result does not follow its construct")
             }
-            (_, Op::Label(_) | Op::Goto(_)) => require(function.has_gotos, "a goto in a structured function"),
+            (_, Op::Label(..) | Op::Goto(_)) => {
+                require(function.has_gotos, "a goto in a structured function")
+            }
             _ => require(function.has_gotos || !previous.is_terminator(), "code after a terminator"),
         }
     }

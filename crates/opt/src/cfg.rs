@@ -49,7 +49,7 @@ impl<'a> Cfg<'a> {
                 Op::Unreachable | Op::Else | Op::Case | Op::End(_) => Terminator::Unreachable,
                 _ => Terminator::Jump(operands),
             };
-            let falls_through = matches!(inst.op, Op::Block | Op::If | Op::Loop(_) | Op::Label(_));
+            let falls_through = matches!(inst.op, Op::Block | Op::If | Op::Loop(_) | Op::Label(..));
             let successors = falls_through.then_some(next).into_iter().collect();
             blocks.push(BasicBlock { insts: start..at.index(), terminator, successors });
             start = at.index() + 1;
@@ -63,7 +63,7 @@ impl<'a> Cfg<'a> {
                     }
                 }
                 Op::End(label) => targets.extend(open.pop().map(|before| (label, [before + 1, next]))),
-                Op::Label(number) => drop(labels.insert(number, next)),
+                Op::Label(number, _) => drop(labels.insert(number, next)),
                 _ => {}
             }
         }

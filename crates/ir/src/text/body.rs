@@ -84,21 +84,25 @@ impl<'a> Body<'a> {
             "Input" => Op::Input(words.one_of(inputs())?),
             "Bound" => Op::Bound(words.number()?),
             "Element" => Op::Element(words.number()?),
-            "Loop" if words.eat("Never") => Op::Loop(Unroll::Never),
-            "Loop" if words.eat("Fully") => Op::Loop(Unroll::Fully),
-            "Loop" => {
-                Op::Loop(words.after("Times", Words::number)?.map_or(Unroll::Unspecified, Unroll::Times))
-            }
+            "Loop" => Op::Loop(unroll(words)?),
             "Param" => Op::Param(position),
             "Result" => Op::Result(position),
             "End" => Op::End(self.open.pop().ok_or("no construct is open")?),
             "Exit" => Op::Exit(self.value(words.word()?)?),
             "Continue" => Op::Continue(self.value(words.word()?)?),
-            "Label" => Op::Label(words.number()?),
+            "Label" => Op::Label(words.number()?, unroll(words)?),
             "Goto" => Op::Goto(words.number()?),
             word => plain_operation(word).ok_or_else(|| format!("unknown operation '{word}'"))?,
         })
     }
+}
+
+fn unroll(words: &mut Words) -> Parsed<Unroll> {
+    Ok(match () {
+        () if words.eat("Never") => Unroll::Never,
+        () if words.eat("Fully") => Unroll::Fully,
+        () => words.after("Times", Words::number)?.map_or(Unroll::Unspecified, Unroll::Times),
+    })
 }
 
 fn inputs() -> impl Iterator<Item = Input> {

@@ -105,7 +105,8 @@ impl Display for Op {
             Op::Element(number) => write!(f, "Element {number}"),
             Op::Param(_) => f.write_str("Param"),
             Op::Result(_) => f.write_str("Result"),
-            Op::Label(number) => write!(f, "Label {number}"),
+            Op::Label(number, Unroll::Unspecified) => write!(f, "Label {number}"),
+            Op::Label(number, unroll) => write!(f, "Label {number} {unroll:?}"),
             Op::Goto(number) => write!(f, "Goto {number}"),
             op => write!(f, "{op:?}"),
         }

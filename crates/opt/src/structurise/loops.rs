@@ -29,6 +29,11 @@ pub(super) struct Node {
     pub is_header: bool,
 }
 
+/// The header of the innermost loop that holds `node`, or `NONE`.
+pub(super) fn innermost_loop(nodes: &[Node], node: usize) -> usize {
+    if nodes[node].is_header { node } else { nodes[node].outer_loop }
+}
+
 pub(super) fn find(cfg: &Cfg) -> Vec<Node> {
     let node = |successors| Node { kind: Kind::Block, successors, outer_loop: NONE, is_header: false };
     let mut nodes: Vec<Node> = cfg.blocks.iter().map(|block| node(block.successors.clone())).collect();

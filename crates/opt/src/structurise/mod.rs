@@ -4,16 +4,18 @@
 //! each block goes, and this module builds the result. No code is duplicated, so every work-item
 //! reaches the same copy of a barrier.
 //!
-//! Values that cross from block to block go through variables, and all variables move to the start.
+//! A block's parameters become the results of a construct or the parameters of a loop. A value that is used
+//! after its loop or beyond a dispatch goes through a variable, and all variables move to the start.
 //! Splitting, which runs next, makes values of them again.
 
 mod loops;
 mod nesting;
 
 use crate::cfg::{Cfg, Terminator};
-use loops::{Kind, Node};
+use loops::{Kind, NONE, Node, innermost_loop};
 use nesting::Nest;
 use spiracl_ir::{Access, Builder, CastOp, Compare, Function, Op, Rewriter, Type, Unroll, Value, Values};
+use std::ops::Range;
 
 /// An arm that dominates this many more nodes than the other follows the `if` instead of nesting in it.
 const LONG_ARM: usize = 32;
@@ -32,6 +34,9 @@ pub(crate) fn run(old: &Function) -> Option<Function> {
         rewriter: Rewriter::new(old),
         nests: &nesting::place(&nodes),
         homes: vec![Value::NONE; old.insts().len()],
+        origins: vec![NONE; old.insts().len()],
+        is_dispatched: vec![false; nodes.len()],
+        incoming: Values::new(),
         labels: vec![Labels { block: Value::NONE, repeat: Value::NONE, choice: Value::NONE }; nodes.len()],
         tasks: vec![Task::Node(0)],
         nodes: &nodes,
@@ -41,10 +46,10 @@ pub(crate) fn run(old: &Function) -> Option<Function> {
     while let Some(task) = pass.tasks.pop() {
         match task {
             Task::Node(node) => pass.node(node),
-            Task::Edge(from, position) => pass.edge(from, position),
+            Task::Edge(from, position) => pass.edge(from, position, Values::new()),
             Task::Else => pass.builder.begin_else(),
             Task::Case(from, position) => pass.case(from, position),
-            Task::End => drop(pass.builder.end()),
+            Task::End => pass.incoming = pass.builder.end(),
         }
     }
     Some(pass.builder.finish())
@@ -75,8 +80,14 @@ struct Structuriser<'a> {
     cfg: &'a Cfg<'a>,
     nodes: &'a [Node],
     nests: &'a [Nest],
-    /// The variable for each old value that crosses blocks.
+    /// The variable for each old value that is used out of its scope.
     homes: Vec<Value>,
+    /// The node that each old value is made in.
+    origins: Vec<usize>,
+    /// Whether a dispatch leads to each node, which then finds its parameters in variables.
+    is_dispatched: Vec<bool>,
+    /// The values for the parameters of the node that comes next.
+    incoming: Values,
     labels: Vec<Labels>,
     tasks: Vec<Task>,
 }
@@ -87,55 +98,94 @@ fn stored_type(ty: Type) -> Type {
 }
 
 impl Structuriser<'_> {
+    /// The instructions that are the parameters of a node.
+    fn params(&self, node: usize) -> Range<usize> {
+        let Some(block) = self.cfg.blocks.get(node) else { return 0..0 };
+        let insts = self.rewriter.old.insts()[block.insts.clone()].iter();
+        let count = insts.take_while(|inst| matches!(inst.op, Op::Param(_) | Op::Result(_))).count();
+        block.insts.start..block.insts.start + count
+    }
+
+    /// Whether `value` will be in scope where `node` goes.
+    fn is_visible(&self, value: Value, node: usize) -> bool {
+        if value.is_constant() || matches!(self.rewriter.old[value].op, Op::Var { .. } | Op::Argument(_)) {
+            return true;
+        }
+        let origin = self.origins[value.index()];
+        origin == node
+            || origin != NONE && self.nests[origin].dominates(&self.nests[node]) && {
+                let wanted = innermost_loop(self.nodes, origin);
+                let mut around = innermost_loop(self.nodes, node);
+                while around != wanted && around != NONE {
+                    around = self.nodes[around].outer_loop;
+                }
+                around == wanted
+            }
+    }
+
+    fn give_home(&mut self, value: Value) {
+        if self.homes[value.index()] == Value::NONE {
+            let size = LANE_SIZE * u32::from(self.rewriter.old[value].ty.lanes);
+            self.homes[value.index()] = self.builder.var(size, LANE_SIZE);
+        }
+    }
+
     fn declare_variables(&mut self) {
         let old = self.rewriter.old;
-        let mut give_home = |builder: &mut Builder, value: Value| {
-            if self.homes[value.index()] == Value::NONE
-                && !matches!(old[value].op, Op::Var { .. } | Op::Argument(_))
-            {
-                self.homes[value.index()] =
-                    builder.var(LANE_SIZE * u32::from(old[value].ty.lanes), LANE_SIZE);
-            }
-        };
-        for (at, inst) in old.iter() {
-            match inst.op {
-                Op::Var { .. } => self.rewriter.copy(&mut self.builder, at),
-                Op::Param(_) | Op::Result(_) => give_home(&mut self.builder, at),
-                _ => {}
-            }
+        for (at, _) in old.iter().filter(|(_, inst)| matches!(inst.op, Op::Var { .. })) {
+            self.rewriter.copy(&mut self.builder, at);
         }
-        for block in &self.cfg.blocks {
+        for (node, block) in self.cfg.blocks.iter().enumerate() {
+            self.origins[block.insts.clone()].fill(node);
+        }
+        for (node, block) in self.cfg.blocks.iter().enumerate() {
             for inst in &old.insts()[block.insts.start..=block.insts.end] {
-                let crosses = |value: &&Value| !value.is_constant() && !block.insts.contains(&value.index());
-                old.operands(inst)
-                    .iter()
-                    .filter(crosses)
-                    .for_each(|&value| give_home(&mut self.builder, value));
+                for &value in old.operands(inst) {
+                    if !self.is_visible(value, node) {
+                        self.give_home(value);
+                    }
+                }
             }
         }
-        for (node, labels) in self.nodes.iter().zip(&mut self.labels) {
-            if matches!(node.kind, Kind::Dispatch) {
-                labels.choice = self.builder.var(4, LANE_SIZE);
+        for (node, Node { kind, successors, .. }) in self.nodes.iter().enumerate() {
+            if matches!(kind, Kind::Dispatch) {
+                self.labels[node].choice = self.builder.var(4, LANE_SIZE);
+                for &entry in successors {
+                    self.is_dispatched[entry] = true;
+                    self.params(entry).for_each(|param| self.give_home(Value::inst(param)));
+                }
             }
         }
     }
 
-    fn get(&mut self, value: Value) -> Value {
-        if value.is_constant() || self.homes[value.index()] == Value::NONE {
-            return self.rewriter.value(&mut self.builder, value);
-        }
+    fn load(&mut self, value: Value) -> Value {
         let ty = self.rewriter.old[value].ty;
         let stored = self.builder.load(stored_type(ty), self.homes[value.index()], ACCESS);
         if ty.is_bool() { self.builder.compare_with(Compare::Ne, stored, 0) } else { stored }
     }
 
-    fn get_all(&mut self, values: &[Value]) -> Values {
-        values.iter().map(|&value| self.get(value)).collect()
+    fn get(&mut self, value: Value, node: usize) -> Value {
+        if value.is_constant() || self.homes[value.index()] == Value::NONE || self.is_visible(value, node) {
+            return self.rewriter.value(&mut self.builder, value);
+        }
+        self.load(value)
+    }
+
+    fn get_all(&mut self, values: &[Value], node: usize) -> Values {
+        values.iter().map(|&value| self.get(value, node)).collect()
     }
 
     fn put(&mut self, index: usize, value: Value) {
         let stored = self.builder.cast(CastOp::ZExt, value, stored_type(self.builder.ty(value)));
         self.builder.store(self.homes[index], stored, ACCESS);
+    }
+
+    /// Copies a value that has just been made to its variable, if it has one.
+    fn keep(&mut self, at: Value) {
+        if self.homes[at.index()] != Value::NONE {
+            let value = self.rewriter.value(&mut self.builder, at);
+            self.put(at.index(), value);
+        }
     }
 
     fn begin_blocks(&mut self, followers: &[usize]) {
@@ -147,14 +197,18 @@ impl Structuriser<'_> {
 
     fn node(&mut self, node: usize) {
         let (Node { kind, successors, is_header, .. }, nest) = (&self.nodes[node], &self.nests[node]);
+        let mut incoming = std::mem::take(&mut self.incoming);
         if *is_header {
             self.begin_blocks(&nest.after_loop);
-            self.labels[node].repeat = self.builder.begin_loop(&[], self.unroll_hint(node)).0;
+            (self.labels[node].repeat, incoming) = self.builder.begin_loop(&incoming, self.unroll_hint(node));
             self.tasks.push(Task::End);
+        }
+        if matches!(kind, Kind::Block) {
+            self.instructions(node, &incoming);
         }
         self.begin_blocks(&nest.after_node);
         match *kind {
-            Kind::Block => self.basic_block(node),
+            Kind::Block => self.terminator(node),
             Kind::Choose(choice) => {
                 let choice = self.builder.u32(choice);
                 self.builder.store(self.labels[successors[0]].choice, choice, ACCESS);
@@ -168,40 +222,56 @@ impl Structuriser<'_> {
     }
 
     fn unroll_hint(&self, header: usize) -> Unroll {
-        let before =
-            self.cfg.blocks.get(header).map(|block| self.rewriter.old.insts()[block.insts.start - 1].op);
-        if let Some(Op::Loop(unroll)) = before { unroll } else { Unroll::Unspecified }
+        match self.cfg.blocks.get(header).map(|block| self.rewriter.old.insts()[block.insts.start - 1].op) {
+            Some(Op::Loop(unroll) | Op::Label(_, unroll)) => unroll,
+            _ => Unroll::Unspecified,
+        }
     }
 
-    fn basic_block(&mut self, node: usize) {
-        let (old, block) = (self.rewriter.old, &self.cfg.blocks[node]);
-        for at in block.insts.clone().map(Value::inst) {
-            if !matches!(old[at].op, Op::Var { .. } | Op::Param(_) | Op::Result(_)) {
-                let operands = self.get_all(old.operands(&old[at]));
-                self.rewriter.copy_with(&mut self.builder, at, &operands);
-                if self.homes[at.index()] != Value::NONE {
-                    let value = self.rewriter.value(&mut self.builder, at);
-                    self.put(at.index(), value);
-                }
+    /// `incoming` is empty where nothing reaches the node any more.
+    fn instructions(&mut self, node: usize, incoming: &[Value]) {
+        let (old, params) = (self.rewriter.old, self.params(node));
+        for (position, param) in params.clone().map(Value::inst).enumerate() {
+            if self.is_dispatched[node] {
+                let value = self.load(param);
+                self.rewriter.set(param, value);
+            } else if let Some(&value) = incoming.get(position) {
+                self.rewriter.set(param, value);
+                self.keep(param);
             }
         }
-        self.builder.loc = old.insts()[block.insts.end].loc;
+        for at in (params.end..self.cfg.blocks[node].insts.end).map(Value::inst) {
+            if !matches!(old[at].op, Op::Var { .. }) {
+                let operands = self.get_all(old.operands(&old[at]), node);
+                self.rewriter.copy_with(&mut self.builder, at, &operands);
+                self.keep(at);
+            }
+        }
+    }
+
+    fn terminator(&mut self, node: usize) {
+        let block = &self.cfg.blocks[node];
+        self.builder.loc = self.rewriter.old.insts()[block.insts.end].loc;
         match block.terminator {
             Terminator::Jump(arguments) => {
-                let params = self.cfg.blocks[block.successors[0]].insts.clone();
-                params.zip(self.get_all(arguments)).for_each(|(param, value)| self.put(param, value));
-                self.tasks.push(Task::Edge(node, 0));
+                let (target, mut values) = (block.successors[0], self.get_all(arguments, node));
+                if self.is_dispatched[target] {
+                    self.params(target)
+                        .zip(values.drain(..))
+                        .for_each(|(param, value)| self.put(param, value));
+                }
+                self.edge(node, 0, values);
             }
             Terminator::Branch(condition) => {
-                let condition = self.get(condition);
+                let condition = self.get(condition, node);
                 self.branch(node, condition);
             }
             Terminator::Switch(selector, _) => {
-                let selector = self.get(selector);
+                let selector = self.get(selector, node);
                 self.switch(node, selector);
             }
             Terminator::Return(value) => {
-                let value = value.map(|value| self.get(value));
+                let value = value.map(|value| self.get(value, node));
                 self.builder.ret(value);
             }
             Terminator::Unreachable => self.builder.unreachable(),
@@ -234,20 +304,21 @@ impl Structuriser<'_> {
 
     fn case(&mut self, node: usize, position: usize) {
         let constants = match self.cfg.blocks.get(node).map(|block| &block.terminator) {
-            Some(Terminator::Switch(_, cases)) => self.get_all(cases[position]),
+            Some(Terminator::Switch(_, cases)) => self.get_all(cases[position], node),
             _ if position + 1 == self.nodes[node].successors.len() => Values::new(),
             _ => Values::from_slice(&[self.builder.u32(position as u32)]),
         };
         self.builder.begin_case(&constants);
     }
 
-    fn edge(&mut self, from: usize, position: usize) {
+    fn edge(&mut self, from: usize, position: usize, values: Values) {
         let to = self.nodes[from].successors[position];
         if self.nests[to].order <= self.nests[from].order {
-            self.builder.repeat(self.labels[to].repeat, &[]);
+            self.builder.repeat(self.labels[to].repeat, &values);
         } else if self.nests[to].follows_block {
-            self.builder.exit(self.labels[to].block, &[]);
+            self.builder.exit(self.labels[to].block, &values);
         } else {
+            self.incoming = values;
             self.tasks.push(Task::Node(to));
         }
     }

@@ -4,7 +4,7 @@
 //! around its immediate dominator, which is the earliest place where they can meet. One that is
 //! outside its dominator's loop follows a block around that loop, so that it runs when the loop is over.
 
-use super::loops::{NONE, Node};
+use super::loops::{NONE, Node, innermost_loop};
 use smallvec::SmallVec;
 
 #[derive(Clone, Default)]
@@ -18,6 +18,14 @@ pub(super) struct Nest {
     pub after_node: SmallVec<[usize; 2]>,
     /// How many nodes it dominates.
     pub weight: usize,
+    /// The position in a preorder of the dominator tree.
+    preorder: usize,
+}
+
+impl Nest {
+    pub fn dominates(&self, other: &Nest) -> bool {
+        (self.preorder..self.preorder + self.weight).contains(&other.preorder)
+    }
 }
 
 fn reverse_postorder(nodes: &[Node]) -> Vec<usize> {
@@ -63,7 +71,7 @@ pub(super) fn place(nodes: &[Node]) -> Vec<Nest> {
         nests[node].weight += 1;
         nests[dominator].weight += nests[node].weight;
         let mut left_loop = None;
-        let mut around = if nodes[dominator].is_header { dominator } else { nodes[dominator].outer_loop };
+        let mut around = innermost_loop(nodes, dominator);
         while around != nodes[node].outer_loop {
             left_loop = Some(around);
             around = nodes[around].outer_loop;
@@ -74,6 +82,13 @@ pub(super) fn place(nodes: &[Node]) -> Vec<Nest> {
             None => continue,
         }
         nests[node].follows_block = true;
+    }
+    nests[0].weight += 1;
+    let mut next_child = vec![1; nodes.len()];
+    for &node in &order[1..] {
+        nests[node].preorder = next_child[dominators[node]];
+        next_child[dominators[node]] += nests[node].weight;
+        next_child[node] = nests[node].preorder + 1;
     }
     nests
 }

@@ -39,7 +39,7 @@ fn landmarks(function: &Function) -> (HashMap<Value, Vec<Value>>, HashMap<u32, V
         match inst.op {
             Op::Else | Op::Case => markers.entry(open[open.len() - 1]).or_default().push(at),
             Op::End(_) => markers.entry(open.pop().unwrap()).or_default().push(at),
-            Op::Label(number) => drop(labels.insert(number, at)),
+            Op::Label(number, _) => drop(labels.insert(number, at)),
             op => open.extend(op.opens_construct().then_some(at)),
         }
     }
@@ -65,7 +65,7 @@ fn call(module: &Module, id: FunctionId, arguments: &[Lanes], memory: &mut Vec<u
         match inst.op {
             Op::Argument(index) => result = arguments[index as usize],
             Op::Param(index) | Op::Result(index) => result = passed[index as usize],
-            Op::Nop | Op::Block | Op::Label(_) => {}
+            Op::Nop | Op::Block | Op::Label(..) => {}
             Op::Loop(_) => passed = operands,
             Op::If if operands[0][0] == 0 => at = markers[&at][0],
             Op::If => {}
