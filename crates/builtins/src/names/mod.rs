@@ -222,6 +222,27 @@ impl Prototype {
                 && params.iter().zip(overload.params()).all(|(param, ty)| param.spells(ty))
         })
     }
+
+    /// The builtins that this may declare, if `const` and `volatile` do not count: tool chains differ in those.
+    pub fn similar_overloads(&self) -> impl Iterator<Item = Overload> {
+        let params = self.params.strip_suffix(&[Type::Ellipsis]).unwrap_or(&self.params);
+        let is_similar = |param: &Type, ty: Ty| match (param, ty) {
+            (Type::Pointer(given, to), Ty::Pointer(Pointer { space, is_const, is_volatile, .. })) => {
+                let qualifiers = Qualifiers { space, is_const, is_volatile, is_restrict: false };
+                given.space == space && Type::Pointer(qualifiers, to.clone()).spells(ty)
+            }
+            (Type::SignedChar, _) => ty == Ty::scalar(Scalar::Char),
+            (&Type::Number(scalar, lanes), Ty::Number(wanted, width)) => (scalar, lanes) == (wanted, width),
+            (Type::Number(Scalar::Int | Scalar::UInt, 1), Ty::MemoryOrder | Ty::MemoryScope) => true,
+            _ => param.spells(ty),
+        };
+        library::lookup(&self.name).into_iter().flat_map(|family| family.overloads()).filter(
+            move |overload| {
+                overload.params().len() == params.len()
+                    && params.iter().zip(overload.params()).all(|(param, ty)| is_similar(param, ty))
+            },
+        )
+    }
 }
 
 impl Overload {

@@ -112,7 +112,6 @@ impl Record<'_, '_> {
     fn instruction(&mut self, inst: &Inst) {
         const EXPLICIT_ALLOCA_TYPE: u64 = 1 << 6;
         const EXPLICIT_CALL_TYPE: u64 = 1 << 15;
-        const CALL_HAS_MATH: u64 = 1 << 17;
         let module = self.writer.module;
         let recent = module.dialect == Dialect::Current;
         let operands = self.function.body.operands(inst);

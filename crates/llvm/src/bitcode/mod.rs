@@ -4,7 +4,7 @@
 //! LLVM reads it, so one writer serves both dialects. Values are numbered globals first, then functions,
 //! then constants, all of which are at module level, and then a function's arguments and instructions.
 
-mod codes;
+pub(crate) mod codes;
 mod function;
 mod stream;
 mod tables;

@@ -15,6 +15,7 @@ spelled! {
         ReadOnly = 21 "readonly",
         SignExtend = 24 "signext",
         ZeroExtend = 34 "zeroext",
+        NoOptimize = 37 "optnone",
         Convergent = 43 "convergent",
         WillReturn = 61 "willreturn",
     }

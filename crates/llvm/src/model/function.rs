@@ -95,7 +95,11 @@ impl Body {
 
     /// Attaches `node` to the last instruction.
     pub fn attach(&mut self, kind: impl Into<Cow<'static, str>>, node: MetadataId) {
-        self.attachments.push((self.insts.len() as u32 - 1, (kind.into(), node)));
+        self.attach_to(self.insts.len() as u32 - 1, kind, node);
+    }
+
+    pub fn attach_to(&mut self, index: u32, kind: impl Into<Cow<'static, str>>, node: MetadataId) {
+        self.attachments.push((index, (kind.into(), node)));
     }
 
     /// Replaces the attributes of the last instruction, if it is a call.
@@ -117,6 +121,10 @@ impl Body {
     pub fn operands_mut(&mut self, index: usize) -> &mut [Value] {
         let inst = self.insts[index];
         &mut self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
+    }
+
+    pub fn set_type(&mut self, index: usize, ty: TypeId) {
+        self.insts[index].ty = ty;
     }
 
     /// Each attachment with its instruction's index, in order.

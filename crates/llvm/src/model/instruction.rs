@@ -199,6 +199,12 @@ spelled! {
     }
 }
 
+impl Predicate {
+    pub fn is_float(self) -> bool {
+        self.code() < Predicate::Eq.code()
+    }
+}
+
 spelled! {
     RmwOp {
         Exchange = 0 "xchg", Add = 1 "add", Sub = 2 "sub", And = 3 "and", Nand = 4 "nand", Or = 5 "or",

@@ -75,7 +75,7 @@ pub enum ConstantKind {
     Null,
     Undef,
     Poison,
-    /// An integer, zero-extended, or the bits of a float.
+    /// An integer, zero-extended, or the bits of a float. In a module that was read, also a vector of those.
     Bits(u64),
     /// An array of `i8`.
     Bytes(Box<[u8]>),
@@ -247,6 +247,25 @@ impl Module {
     pub fn node(&mut self, operands: impl IntoIterator<Item = impl Into<Option<MetadataId>>>) -> MetadataId {
         let operands = operands.into_iter().map(Into::into).collect();
         self.metadata.intern(Metadata::Node { distinct: false, operands })
+    }
+
+    /// The operands of a node. Other metadata has none.
+    pub fn operands(&self, id: MetadataId) -> &[Option<MetadataId>] {
+        if let Metadata::Node { operands, .. } = &self.metadata[id] { operands } else { &[] }
+    }
+
+    pub fn string(&self, id: MetadataId) -> Option<&[u8]> {
+        if let Metadata::String(text) = &self.metadata[id] { Some(text) } else { None }
+    }
+
+    /// The bits of a constant that is a number.
+    pub fn number(&self, id: MetadataId) -> Option<u64> {
+        let Metadata::Constant(constant) = self.metadata[id] else { return None };
+        match self.constants[constant].kind {
+            ConstantKind::Bits(bits) => Some(bits),
+            ConstantKind::Null => Some(0),
+            _ => None,
+        }
     }
 
     /// A new node that names itself and then `properties`, as `!llvm.loop` wants.

@@ -199,7 +199,7 @@ impl Emitter<'_> {
 }
 
 /// The operands of `OpTypeImage`: dimension, depth, arrayed, multisampled, sampled, format and access.
-fn image_numbers(Image { kind, access }: Image) -> [u32; 7] {
+pub fn image_numbers(Image { kind, access }: Image) -> [u32; 7] {
     let dimension = if kind == ImageKind::D1Buffer { 5 } else { u32::from(kind.dimensions()) - 1 };
     [
         dimension,
@@ -212,27 +212,37 @@ fn image_numbers(Image { kind, access }: Image) -> [u32; 7] {
     ]
 }
 
+/// The type that clang gives an image, a sampler, an event, a pipe or a reservation under SPIR.
+pub fn handle_type(module: &mut Module, scalar: ir::Scalar) -> Option<TypeId> {
+    let (name, numbers): (_, &[u32]) = match scalar {
+        ir::Scalar::Image(image) => ("spirv.Image", &image_numbers(image)),
+        ir::Scalar::Sampler => ("spirv.Sampler", &[]),
+        ir::Scalar::Event => ("spirv.Event", &[]),
+        ir::Scalar::ReadPipe => ("spirv.Pipe", &[0]),
+        ir::Scalar::WritePipe => ("spirv.Pipe", &[1]),
+        ir::Scalar::ReserveId => ("spirv.ReserveId", &[]),
+        _ => return None,
+    };
+    let types = matches!(scalar, ir::Scalar::Image(_)).then(|| module.types.intern(Type::Void));
+    let types = types.into_iter().collect();
+    Some(module.types.intern(Type::Target { name: name.into(), types, numbers: numbers.into() }))
+}
+
 impl Backend for Emitter<'_> {
     fn builder(&mut self) -> &mut Builder {
         &mut self.b
     }
 
     fn opaque_type(&mut self, scalar: ir::Scalar) -> TypeId {
-        let (name, numbers, space_on_amdgpu): (_, &[u32], _) = match scalar {
-            ir::Scalar::Ptr(space) => return self.pointer_type(space),
-            ir::Scalar::Image(image) => ("spirv.Image", &image_numbers(image), ir::Space::Constant),
-            ir::Scalar::Sampler => ("spirv.Sampler", &[], ir::Space::Constant),
-            ir::Scalar::Event => ("spirv.Event", &[], ir::Space::Generic),
-            ir::Scalar::ReadPipe => ("spirv.Pipe", &[0], ir::Space::Global),
-            ir::Scalar::WritePipe => ("spirv.Pipe", &[1], ir::Space::Global),
-            ir::Scalar::ReserveId => ("spirv.ReserveId", &[], ir::Space::Global),
-            _ => panic!("{scalar:?} belongs to another back end"),
-        };
-        if self.gpu.is_some() {
-            return self.pointer_type(space_on_amdgpu);
+        match scalar {
+            ir::Scalar::Ptr(space) => self.pointer_type(space),
+            _ if self.gpu.is_none() => {
+                handle_type(&mut self.b.module, scalar).expect("only another back end has types of its own")
+            }
+            ir::Scalar::Image(_) | ir::Scalar::Sampler => self.pointer_type(ir::Space::Constant),
+            ir::Scalar::Event => self.pointer_type(ir::Space::Generic),
+            _ => self.pointer_type(ir::Space::Global),
         }
-        let types = matches!(scalar, ir::Scalar::Image(_)).then_some(self.b.void).into_iter().collect();
-        self.b.module.types.intern(Type::Target { name: name.into(), types, numbers: numbers.into() })
     }
 
     fn opaque_constant(&mut self, constant: &ir::Constant) -> Value {

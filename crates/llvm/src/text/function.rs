@@ -3,8 +3,8 @@
 use super::Writer;
 use super::pieces::{List, Name, Piece, Quoted, Typed, put};
 use crate::model::{
-    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, FastMath, Function, Inst,
-    Op, Predicate, Type, Value,
+    Access, Atomicity, Attribute, Attributes, AttributesId, Convention, Dialect, Function, Inst, Op, Type,
+    Value,
 };
 
 const NO_ATTRIBUTES: &Attributes =
@@ -107,12 +107,9 @@ impl<'a> Writer<'a> {
             }
             Op::FNeg(math) => put!(self, "fneg", math, all),
             Op::Freeze => put!(self, "freeze", all),
-            Op::Binary(op, FastMath::NO_SIGNED_WRAP) if !op.is_float() => {
-                put!(self, op.word(), " nsw ", Typed(operands[0]), ", ", operands[1]);
-            }
             Op::Binary(op, math) => put!(self, op.word(), math, " ", Typed(operands[0]), ", ", operands[1]),
             Op::Compare(predicate, math) => {
-                put!(self, if predicate.code() < Predicate::Eq.code() { "fcmp" } else { "icmp" }, math, " ");
+                put!(self, if predicate.is_float() { "fcmp" } else { "icmp" }, math, " ");
                 put!(self, predicate.word(), " ", Typed(operands[0]), ", ", operands[1]);
             }
             Op::Cast(op) => put!(self, op.word(), all, " to ", inst.ty),
