@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::{panic, ptr, slice};
 
-use spiracl::options::{Invocation, Product};
+use spiracl::options::{Format, Invocation, Product};
 use spiracl::{Compiler, Error, Report, Source};
 
 unsafe extern "C" {
@@ -106,7 +106,11 @@ fn compile(sources: Vec<Source>, options: &CStr) -> Result<(Vec<u8>, Vec<Report>
     if names_files || query.is_some() || !matches!(product, Product::Binary | Product::CList) {
         return Err(Error::new("the C API takes build options and '--output-format', but no files"));
     }
-    let module = Compiler::new(invocation.options).compile(sources)?;
+    let (format, compiler) = (invocation.format(), Compiler::new(invocation.options));
+    if format != Format::Spirv {
+        return compiler.emit(sources, format).map(|artifact| (artifact.bytes, artifact.warnings));
+    }
+    let module = compiler.compile(sources)?;
     let bytes = if product == Product::CList { module.to_c_list().into_bytes() } else { module.to_bytes() };
     Ok((bytes, module.warnings().into()))
 }

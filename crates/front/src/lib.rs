@@ -23,7 +23,7 @@ mod tree;
 mod types;
 
 pub use library::Library;
-pub use lower::Roots;
+pub use lower::{Roots, math_flags};
 
 use dialect::Dialect;
 use parse::{Input, Parser};

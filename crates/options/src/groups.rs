@@ -27,9 +27,20 @@ impl Standard {
     }
 }
 
+/// What an input is, when it has no magic number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum InputLanguage {
+    /// `-x cl`.
+    OpenClC,
+    /// `-x ir`.
+    LlvmIr,
+}
+
 /// The dialect of OpenCL C.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Language {
+    /// `-x`. Without it, the extension of an input's name decides.
+    pub input: Option<InputLanguage>,
     /// `-cl-std`.
     pub standard: Standard,
     /// The optional features of OpenCL C 3.0. Ask [`Options::has`](crate::Options::has) about one.

@@ -81,7 +81,7 @@ fn mistakes_say_what_to_change() {
         ("-spv-version=2.0", "'2.0' is not one of 1.0, 1.1"),
         ("-max-ubo-size=-1", "'-1' is not a number"),
         ("-cl-std=CLC++", "needs a C++ front end"),
-        ("-x ir", "does not read LLVM IR"),
+        ("-x c++", "'c++' is not one of cl, ir"),
         ("--target=vulkan --output-format=bc", "has no format"),
         ("-enable-feature-macros=__opencl_c_subgroup", "did you mean '__opencl_c_subgroups'?"),
         ("-pod-pushconstant -pod-ubo", "'-pod-ubo' and '-pod-pushconstant' cannot be used together"),

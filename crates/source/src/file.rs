@@ -14,13 +14,24 @@ pub struct SourceFile {
     /// Offsets at which a line began before it was joined to the one above.
     joins: Vec<u32>,
     line_starts: OnceLock<Vec<u32>>,
+    is_binary: bool,
 }
 
 impl SourceFile {
     /// Cleans `text`, which may be in any encoding that extends ASCII.
     pub fn new(name: impl Into<String>, mut text: Vec<u8>) -> Self {
         let joins = clean(&mut text);
-        Self { name: name.into(), text, joins, line_starts: OnceLock::new() }
+        Self { name: name.into(), text, joins, line_starts: OnceLock::new(), is_binary: false }
+    }
+
+    /// A text that is not C, and stays as it is.
+    pub fn verbatim(name: impl Into<String>, text: Vec<u8>) -> Self {
+        Self { text, ..Self::new(name, Vec::new()) }
+    }
+
+    /// A file that has one location, at line 0 and column 0.
+    pub fn binary(name: impl Into<String>) -> Self {
+        Self { is_binary: true, ..Self::new(name, Vec::new()) }
     }
 
     pub fn name(&self) -> &str {
@@ -45,6 +56,9 @@ impl SourceFile {
 
     /// The line and the column, in bytes, of an offset. Both count from 1.
     pub(crate) fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        if self.is_binary {
+            return (0, 0);
+        }
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         (line as u32, offset - starts[line - 1] + 1)

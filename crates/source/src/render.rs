@@ -43,7 +43,11 @@ impl Writer {
     fn heading(&mut self, span: Option<&Span>, label: &str, hue: AnsiColor, message: &str) {
         let (bold, hue) =
             if self.colour { (Style::new().bold(), hue.on_default().bold()) } else { Default::default() };
-        let place = span.map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column)).unwrap_or_default();
+        let place = match span {
+            None => String::new(),
+            Some(at) if at.column == 0 => format!("{}: ", at.file),
+            Some(at) => format!("{}:{}:{}: ", at.file, at.line, at.column),
+        };
         // Writing to a string cannot fail.
         let _ = writeln!(self.text, "{bold}{place}{bold:#}{hue}{label}:{hue:#} {bold}{message}{bold:#}");
     }

@@ -23,7 +23,7 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
     pub file: String,
-    /// Counts from 1.
+    /// Counts from 1. In a binary file, it and the column are 0.
     pub line: u32,
     /// Counts bytes from 1.
     pub column: u32,
@@ -89,7 +89,11 @@ impl SourceMap {
         let position = self.position(loc)?;
         let inclusion = self.inclusion(loc)?;
         let (line, column) = inclusion.file.line_and_column(loc.0 - inclusion.start);
-        let (before, after) = inclusion.file.line(line).split_at(column as usize - 1);
+        let (before, after) = if line == 0 {
+            Default::default()
+        } else {
+            inclusion.file.line(line).split_at(column as usize - 1)
+        };
         let before = String::from_utf8_lossy(&before[before.len().saturating_sub(MAX_CONTEXT)..]);
         let after = String::from_utf8_lossy(&after[..after.len().min(MAX_CONTEXT)]);
         Some(Span {

@@ -13,12 +13,12 @@ use crate::Error;
 /// A longer file is refused, so that an endless one cannot exhaust memory.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// One translation unit.
+/// One input: OpenCL C, or a module of [another kind](Source::kind).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     /// What diagnostics call it. `#include "..."` looks in its folder first.
     pub name: String,
-    /// Its text, in any encoding that extends ASCII.
+    /// Its contents. Text may be in any encoding that extends ASCII.
     pub text: Vec<u8>,
 }
 

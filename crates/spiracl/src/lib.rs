@@ -33,6 +33,7 @@ mod error;
 mod files;
 #[cfg(feature = "runtime")]
 pub mod host;
+mod input;
 mod module;
 mod pipeline;
 mod targets;
@@ -40,6 +41,7 @@ mod targets;
 pub use compiler::Compiler;
 pub use error::Error;
 pub use files::{Files, Source};
+pub use input::InputKind;
 pub use module::Module;
 pub use pipeline::*;
 pub use spiracl_builtins as builtins;

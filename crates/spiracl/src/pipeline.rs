@@ -1,6 +1,7 @@
 //! The stages of the compiler, in order.
 
-use crate::{Error, Includes, Options, Report, Source};
+use crate::input::Input;
+use crate::{Error, Includes, InputKind, Options, Report, Source};
 use spiracl_front::{Library, Roots};
 use spiracl_ir::{Function, Module};
 use spiracl_opt::Settings;
@@ -22,13 +23,13 @@ pub struct Program {
 }
 
 impl Program {
-    /// Compiles and links `sources`.
+    /// Compiles and links `sources`, which may be of any [kind](Source::kind).
     pub fn compile(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Self, Error> {
-        let mut session = Session::new(options, includes)?;
         let roots =
             if sources.len() == 1 && !options.is_linkable() { Roots::Kernels } else { Roots::Exports };
-        let modules = session.each(sources, |tokens| spiracl_front::compile(tokens, options, roots))?;
-        Self::finish(session, modules.into_iter().flatten().collect(), options)
+        let mut session = Session::new(options, includes)?;
+        let modules = session.translate(sources.into_iter().map(|source| (source, None)), roots)?;
+        Self::finish(session, modules)
     }
 
     /// Compiles each unit under its own options, and links them under `options`.
@@ -38,18 +39,14 @@ impl Program {
         includes: &dyn Includes,
     ) -> Result<Self, Error> {
         let mut session = Session::new(options, includes)?;
-        let mut modules = Vec::new();
-        for (source, own) in units {
-            own.validate()?;
-            session.options = own;
-            let compiled = session
-                .each(vec![source.clone()], |tokens| spiracl_front::compile(tokens, own, Roots::Exports))?;
-            modules.extend(compiled.into_iter().flatten());
-        }
-        Self::finish(session, modules, options)
+        units.iter().try_for_each(|(_, own)| own.validate())?;
+        let units = units.iter().map(|(source, own)| (source.clone(), Some(own.clone())));
+        let modules = session.translate(units, Roots::Exports)?;
+        Self::finish(session, modules)
     }
 
-    fn finish(mut session: Session, modules: Vec<Module>, options: &Options) -> Result<Self, Error> {
+    fn finish(mut session: Session, modules: Vec<Module>) -> Result<Self, Error> {
+        let options = &session.options;
         let link = if options.is_linkable() { spiracl_opt::merge } else { spiracl_opt::link };
         let prepared = link(modules).and_then(|mut module| {
             module.is_linkable = options.is_linkable();
@@ -65,7 +62,7 @@ impl Program {
         if session.diagnostics.has_errors() {
             return Err(Error { diagnostics: warnings });
         }
-        Ok(Self { name: session.name, module, options: options.clone(), sources: session.sources, warnings })
+        Ok(Self { name: session.name, module, options: session.options, sources: session.sources, warnings })
     }
 
     /// What the compiler warned of.
@@ -135,7 +132,7 @@ impl Program {
 /// Checks `sources` and returns the warnings.
 pub fn check(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Vec<Report>, Error> {
     let mut session = Session::new(options, includes)?;
-    session.each(sources, |tokens| spiracl_front::compile(tokens, options, Roots::Exports))?;
+    session.translate(sources.into_iter().map(|source| (source, None)), Roots::Exports)?;
     Ok(session.reports())
 }
 
@@ -146,7 +143,15 @@ pub fn preprocess(
     includes: &dyn Includes,
 ) -> Result<(Vec<u8>, Vec<Report>), Error> {
     let mut session = Session::new(options, includes)?;
-    let texts = session.each(sources, |tokens| tokens.print())?;
+    if let Some(compiled) = sources.iter().find(|source| source.kind(options) != InputKind::OpenClC) {
+        return Err(Error::new(format_args!(
+            "'{}' is not source, so it cannot be preprocessed",
+            compiled.name
+        )));
+    }
+    let texts: Vec<_> =
+        sources.into_iter().map(|source| session.tokens(source, None, |tokens, _| tokens.print())).collect();
+    session.check()?;
     Ok((texts.concat().into(), session.reports()))
 }
 
@@ -154,44 +159,78 @@ pub fn preprocess(
 struct Session<'a> {
     /// The name of the first source.
     name: String,
-    options: &'a Options,
+    options: Options,
     includes: &'a dyn Includes,
     sources: SourceMap,
     diagnostics: Diagnostics,
 }
 
 impl<'a> Session<'a> {
-    fn new(options: &'a Options, includes: &'a dyn Includes) -> Result<Self, Error> {
+    fn new(options: &Options, includes: &'a dyn Includes) -> Result<Self, Error> {
         options.validate()?;
         let policy = WarningPolicy::new(options.warnings.ignore, options.warnings.as_errors);
         Ok(Self {
             name: String::new(),
-            options,
+            options: options.clone(),
             includes,
             sources: SourceMap::new(),
             diagnostics: Diagnostics::new(policy),
         })
     }
 
-    /// Runs `stage` on the tokens of each source. Fails at the end if any had an error.
-    fn each<T>(
+    /// Makes IR of each source, under its own options if it has any. Fails at the end if any had an error.
+    fn translate(
         &mut self,
-        sources: Vec<Source>,
-        stage: impl Fn(&mut Preprocessor) -> T,
-    ) -> Result<Vec<T>, Error> {
-        if let Some(first) = sources.first().filter(|_| self.name.is_empty()) {
-            self.name.clone_from(&first.name);
+        units: impl Iterator<Item = (Source, Option<Options>)>,
+        roots: Roots,
+    ) -> Result<Vec<Module>, Error> {
+        let mut inputs = Vec::new();
+        for (source, own) in units {
+            if self.name.is_empty() {
+                self.name.clone_from(&source.name);
+            }
+            let input = Input::read(source, own.as_ref().unwrap_or(&self.options), &mut self.sources);
+            match input.and_then(|input| input.settle_pointers(&mut self.options).map(|()| input)) {
+                Ok(input) => inputs.push((input, own)),
+                Err(error) => self.diagnostics.report(error),
+            }
         }
-        let Self { options, includes, sources: map, diagnostics, .. } = self;
-        let run = |source: Source| {
-            let mut names = Interner::new();
-            let mut tokens =
-                Preprocessor::new(options, map, &mut names, diagnostics, *includes, &spiracl_front::has);
-            tokens.start(&source.name, source.text);
-            stage(&mut tokens)
-        };
-        let results = sources.into_iter().map(run).collect();
-        if self.diagnostics.has_errors() { Err(Error { diagnostics: self.reports() }) } else { Ok(results) }
+        self.check()?;
+        let mut modules = Vec::new();
+        for (input, mut own) in inputs {
+            if let Some(Options { interface, .. }) = &mut own {
+                interface.arch = interface.arch.or(self.options.interface.arch);
+            }
+            modules.extend(match input {
+                Input::Source(source) => self.tokens(source, own.as_ref(), |tokens, options| {
+                    spiracl_front::compile(tokens, options, roots)
+                }),
+                Input::Module(compiled) => {
+                    let imported = compiled.import(own.as_ref().unwrap_or(&self.options), roots);
+                    imported.map_err(|error| self.diagnostics.report(error)).ok()
+                }
+            });
+        }
+        self.check().map(|()| modules)
+    }
+
+    /// Runs `stage` on the tokens of `source`.
+    fn tokens<T>(
+        &mut self,
+        source: Source,
+        own: Option<&Options>,
+        stage: impl FnOnce(&mut Preprocessor, &Options) -> T,
+    ) -> T {
+        let Self { options, includes, sources, diagnostics, .. } = self;
+        let (options, mut names) = (own.unwrap_or(options), Interner::new());
+        let mut tokens =
+            Preprocessor::new(options, sources, &mut names, diagnostics, *includes, &spiracl_front::has);
+        tokens.start(&source.name, source.text);
+        stage(&mut tokens, options)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if self.diagnostics.has_errors() { Err(Error { diagnostics: self.reports() }) } else { Ok(()) }
     }
 
     fn fail(&mut self, error: Diagnostic) -> Error {

@@ -53,6 +53,14 @@ pub fn specialization_constants(bytes: &[u8]) -> Result<Vec<(u32, usize)>, ReadE
     Ok(reader.specializable)
 }
 
+/// Whether `bytes` are a module with OpenCL's memory model, rather than a shader or a damaged file.
+pub fn is_for_opencl(bytes: &[u8]) -> bool {
+    let words = operands::words(bytes).unwrap_or_default();
+    let model = spirv::MemoryModel::OpenCL as u32;
+    let has_model = |it: &Instruction| it.op == Op::MemoryModel && it.operands.0.get(1) == Some(&model);
+    operands::split(&words).is_ok_and(|instructions| instructions.iter().any(has_model))
+}
+
 /// What an id stands for.
 #[derive(Clone, Copy)]
 enum Definition {

@@ -136,7 +136,8 @@ pub fn program(source: Source, options: &Options, roots: Roots) -> (Module, Vec<
     (module, linker.errors)
 }
 
-fn math_flags(Options { math, .. }: &Options) -> MathFlags {
+/// The liberties that the options give every float instruction.
+pub fn math_flags(Options { math, .. }: &Options) -> MathFlags {
     let mut flags = MathFlags::empty();
     flags.set(MathFlags::NO_NAN | MathFlags::NO_INFINITY, math.finite_only());
     flags.set(MathFlags::NO_SIGNED_ZERO, math.ignores_zero_sign());

@@ -94,7 +94,8 @@ const FILES: &[Flag] = &[
                 i.product = product;
             }
         })),
-    value("x", "cl", "Name the language of the input.", |_, text| values::input_language(text)),
+    value("x", "cl|ir", "Read text as OpenCL C or as LLVM IR, whatever its file is called.",
+        |i, text| values::input_language(text).map(|language| i.options.language.input = Some(language))),
     common(switch("MD", "Also write a Make rule that lists the headers, beside the output.",
         |i, on| i.write_dependencies = on)),
     switch("MMD", "The same as `-MD`: there are no system headers.", |i, on| i.write_dependencies = on),

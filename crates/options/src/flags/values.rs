@@ -3,6 +3,9 @@
 use super::{Outcome, nearest};
 use crate::*;
 
+const NO_CPP: &str = "C++ for OpenCL needs a C++ front end: run 'clang -cl-std=CLC++2021 --target=spir64 -O2 -c \
+    -emit-llvm FILE' and give spiracl the bitcode, as docs/inputs.md describes";
+
 pub fn choice<T: Copy>(value: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|(name, _)| *name == value).map(|(_, chosen)| *chosen).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
@@ -47,7 +50,7 @@ pub fn standard(value: &str) -> Result<Standard, String> {
     use Standard::*;
     let value = value.to_ascii_uppercase();
     if value.starts_with("CLC++") {
-        return Err("C++ for OpenCL needs a C++ front end, and spiracl compiles only OpenCL C".into());
+        return Err(NO_CPP.into());
     }
     choice(
         &value,
@@ -94,11 +97,14 @@ pub fn output_format(value: &str) -> Result<(Product, Format), String> {
     choice(value, &choices)
 }
 
-pub fn input_language(value: &str) -> Outcome {
-    if matches!(value, "ir" | "spir") {
-        return Err("spiracl does not read LLVM IR: pass the OpenCL C sources".into());
+pub fn input_language(value: &str) -> Result<InputLanguage, String> {
+    if value == "clcpp" {
+        return Err(NO_CPP.into());
     }
-    choice(value, &[("cl", ())])
+    choice(
+        value,
+        &[("cl", InputLanguage::OpenClC), ("ir", InputLanguage::LlvmIr), ("spir", InputLanguage::LlvmIr)],
+    )
 }
 
 pub fn features(value: &str) -> Result<Features, String> {

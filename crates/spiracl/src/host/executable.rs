@@ -33,7 +33,8 @@ enum Code {
 }
 
 impl Executable {
-    pub(super) fn from_program(device: &Device, program: Program, pointer_bits: u32, uniform: bool) -> Self {
+    pub(super) fn from_program(device: &Device, program: Program, uniform: bool) -> Self {
+        let pointer_bits = program.options.pointer_bits();
         let signatures =
             program.kernels().iter().map(|kernel| Signature::from_source(kernel, pointer_bits)).collect();
         Self::new(

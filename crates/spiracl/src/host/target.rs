@@ -94,12 +94,7 @@ impl Target {
         includes: &dyn Includes,
     ) -> Result<Executable, Error> {
         let program = Program::compile(sources, &splittable(options), includes)?;
-        Ok(Executable::from_program(
-            &self.device,
-            program,
-            options.pointer_bits(),
-            needs_uniform_groups(options),
-        ))
+        Ok(Executable::from_program(&self.device, program, needs_uniform_groups(options)))
     }
 
     /// Compiles each unit, which includes nothing, under its own options, and links them.
@@ -112,7 +107,7 @@ impl Target {
         }
         let program = Program::link(units, &options, &MemoryIncludes::new())?;
         let uniform = units.iter().any(|(_, own)| needs_uniform_groups(own));
-        Ok(Executable::from_program(&self.device, program, options.pointer_bits(), uniform))
+        Ok(Executable::from_program(&self.device, program, uniform))
     }
 
     /// Takes a finished Vulkan module that has clspv's reflection.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use spiracl::host::{Executable, Kernel, Numeric, ParameterKind, Signature, Target};
 use spiracl::runtime::{Arg, Device, Range};
-use spiracl::{Files, Source};
+use spiracl::{Files, InputKind, Source};
 
 use super::device::{DeviceArgs, load_module};
 use crate::terminal::{Style, complain};
@@ -38,7 +38,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// OpenCL C, or a .spv module with reflection
+    /// OpenCL C, LLVM IR, bitcode, OpenCL SPIR-V, or a Vulkan module with reflection
     file: PathBuf,
     /// The kernel's arguments, as NAME=VALUE or in order
     #[arg(value_name = "NAME=VALUE")]
@@ -115,10 +115,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn build(target: &Target, path: &Path, options: &spiracl::Options) -> Result<Executable> {
-    if has_extension(path, "spv") {
+    let source = Source::read(path)?;
+    if source.kind(options) == InputKind::SpirV && !spiracl_spirv_reader::is_for_opencl(&source.text) {
         return load_module(target, path);
     }
-    let executable = target.build(vec![Source::read(path)?], options, &Files::default())?;
+    let executable = target.build(vec![source], options, &Files::default())?;
     Style::default().show(executable.warnings());
     Ok(executable)
 }

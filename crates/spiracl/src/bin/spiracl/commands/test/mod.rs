@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use spiracl::Source;
 use spiracl::host::Target;
 
 use super::device::DeviceArgs;
@@ -20,9 +21,12 @@ pub struct Args {
     /// Print only the tests that do not pass, and the totals
     #[arg(long)]
     quiet: bool,
-    /// Run the tests on this SPIR-V module instead of compiling their source
+    /// Run the tests on this Vulkan module instead of compiling their source
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
+    /// Run the tests on this program: OpenCL C, LLVM IR, bitcode or OpenCL SPIR-V
+    #[arg(long, value_name = "FILE", conflicts_with = "module")]
+    program: Option<PathBuf>,
     #[command(flatten)]
     device: DeviceArgs,
 }
@@ -42,6 +46,9 @@ fn run_file(target: &Target, args: &Args, path: &Path, report: &mut Report) -> R
     let mut config = Config::read(path)?;
     if let Some(module) = &args.module {
         config.code = Some(Code::Module(module.clone()));
+    }
+    if let Some(program) = &args.program {
+        config.code = Some(Code::Source(Source::read(program)?));
     }
     let name = config.name.clone().unwrap_or("build".into());
     let outcome = match execute::unmet_requirement(target, &config)? {
