@@ -35,7 +35,7 @@ pub fn prepare(module: &mut Module, settings: &Settings) -> Result<(), Diagnosti
 
 /// `prepare`, for kernels whose arguments have become `Op::Bound`. It also widens their accesses.
 ///
-/// If `thorough`, a module that stays small is wholly inlined, short loops over buffers are unrolled, and
+/// If `thorough`, a module that stays small is wholly inlined, short loops are unrolled, and
 /// loops are hoisted from again. Each shows more accesses to be neighbours, or to be apart.
 pub fn prepare_bound(
     module: &mut Module,

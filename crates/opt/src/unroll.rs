@@ -12,15 +12,17 @@ use crate::forward::{constant_target, load_constant};
 use crate::split::MAX_SIZE;
 use smallvec::SmallVec;
 use spiracl_ir::{
-    BinaryOp, Builder, Function, FunctionId, Module, Op, Rewriter, Space, Type, Unroll, Value, Values,
+    BinaryOp, Builder, Function, FunctionId, Module, Op, Rewriter, Type, Unroll, Value, Values,
 };
 
 /// The most instructions that one loop may become, for an array's sake and at the source's request.
 const MAX_FOR_ARRAY: usize = 4_000;
 const MAX_ON_REQUEST: usize = 16_000;
-/// The same for the sake of wider accesses, and the most times that such a loop may be entered.
-const MAX_FOR_WIDTH: usize = 1_200;
-const MAX_TURNS_FOR_WIDTH: usize = 33;
+/// The first of those when thorough.
+const MAX_FOR_TABLE: usize = 7_000;
+/// The same for a loop that is only short, and the most times that it may be entered.
+const MAX_IF_SHORT: usize = 1_200;
+const MAX_TURNS_IF_SHORT: usize = 33;
 /// The most instructions that unrolling may add to a module.
 const BUDGET: usize = 100_000;
 /// How many instructions deep a test or a step may be.
@@ -34,12 +36,11 @@ struct Loop {
     /// Each condition that ends the loop, and the outcome that does.
     tests: SmallVec<[(Value, u64); 2]>,
     is_wanted: bool,
-    /// It accesses a buffer, and holds no other loop.
-    is_straight: bool,
+    is_innermost: bool,
 }
 
 pub(crate) struct Unroller {
-    /// Whether loops that access a buffer are wanted too.
+    /// Whether short loops are wanted too, and those whose counters index a constant table.
     thorough: bool,
     added: usize,
 }
@@ -67,9 +68,9 @@ impl Unroller {
             return None;
         }
         let mut loops = find_loops(old);
-        choose(module, old, &mut loops);
+        choose(module, old, &mut loops, self.thorough);
         loops.retain(|it| {
-            it.is_wanted || self.thorough && it.is_straight && old[it.label].op != Op::Loop(Unroll::Never)
+            it.is_wanted || self.thorough && it.is_innermost && old[it.label].op != Op::Loop(Unroll::Never)
         });
         // An outermost loop starts from constants, so whether it fits is known without building.
         let fits = |it: &Loop| self.turns(old, it, |value| old.bits(value)).is_some();
@@ -141,8 +142,9 @@ impl Unroller {
         let most = match function[it.label].op {
             Op::Loop(Unroll::Fully) => MAX_ON_REQUEST / it.size,
             Op::Loop(Unroll::Times(count)) => (MAX_ON_REQUEST / it.size).min(usize::from(count) + 1),
+            _ if it.is_wanted && self.thorough => MAX_FOR_TABLE / it.size,
             _ if it.is_wanted => MAX_FOR_ARRAY / it.size,
-            _ => (MAX_FOR_WIDTH / it.size).min(MAX_TURNS_FOR_WIDTH),
+            _ => (MAX_IF_SHORT / it.size).min(MAX_TURNS_IF_SHORT),
         };
         let first_values = function.operands(&function[it.label]);
         let mut counters: Counters = first_values.iter().map(|&first| known(first)).collect();
@@ -227,7 +229,7 @@ fn find_loops(function: &Function) -> Vec<Loop> {
                     repeat: at,
                     tests: SmallVec::new(),
                     is_wanted: false,
-                    is_straight: false,
+                    is_innermost: false,
                 });
             }
             Op::Block | Op::If | Op::Switch => open.push((at, innermost)),
@@ -236,13 +238,7 @@ fn find_loops(function: &Function) -> Vec<Loop> {
                 let last = loops.len().checked_sub(1);
                 if let Some(it) = innermost.map(|index| &mut loops[index]).filter(|it| it.label == label) {
                     it.size = at.index() - label.index();
-                    it.is_straight &= innermost == last;
-                }
-            }
-            Op::Load(_) | Op::Store(_) => {
-                let space = function.ty(function.operands(inst)[0]).space();
-                if let (Some(index), Some(Space::Global | Space::Constant)) = (innermost, space) {
-                    loops[index].is_straight = true;
+                    it.is_innermost = innermost == last;
                 }
             }
             _ => {}
@@ -268,13 +264,13 @@ fn find_loops(function: &Function) -> Vec<Loop> {
 }
 
 /// Marks the loops to unroll.
-fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
+fn choose(module: &Module, function: &Function, loops: &mut [Loop], for_tables: bool) {
     let count = function.insts().len();
     let mut is_settled = vec![false; count];
     // For a pointer into a small variable, the variable. That of the variable is cleared if it must stay.
     let mut variable = vec![Value::NONE; count];
     let mut indices = Vec::new();
-    let mut requested = Values::new();
+    let (mut requested, mut table_reads) = (Values::new(), Values::new());
     let mut next_loop = 0;
     for (at, inst) in function.iter() {
         let operands = function.operands(inst);
@@ -292,6 +288,7 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
             Op::Load(access) if !access.volatile => {
                 let table = constant_target(module, function, alias::root(function, operands[0]));
                 is_settled[at.index()] = settled(operands[0]) && table.is_some();
+                table_reads.extend((for_tables && is_settled[at.index()]).then_some(at));
                 continue;
             }
             Op::Store(access) if !access.volatile => escaping = &operands[1..],
@@ -331,7 +328,12 @@ fn choose(module: &Module, function: &Function, loops: &mut [Loop]) {
         }
     }
     let freeing = indices.iter().filter(|(var, _)| variable[var.index()] != Value::NONE);
-    want_loops_behind(function, loops, freeing.map(|&(_, index)| index).collect(), is_settled);
+    want_loops_behind(
+        function,
+        loops,
+        freeing.map(|&(_, index)| index).chain(table_reads).collect(),
+        is_settled,
+    );
     for it in loops {
         it.is_wanted |= requested.binary_search(&it.label).is_ok();
     }

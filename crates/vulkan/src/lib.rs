@@ -47,7 +47,8 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     let source_globals = module.globals.len();
     let options = &*assume(module, options, launch.assumptions);
     // A launch is worth more work, since the driver's own compiler is about to take far longer.
-    let thorough = launch.assumptions != Assumptions::default();
+    let thorough =
+        launch.assumptions != Assumptions::default() || options.device.simd_lanes && launch.kernel.is_none();
 
     spiracl_opt::hoist_invariants(module, settings);
     spiracl_lower::lower_builtins(module, library, options)?;
@@ -67,7 +68,8 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     )?;
     (settings.after_pass)("lower-memory", module);
 
-    if options.device.simd_lanes && settings.optimise {
+    // The driver cannot unroll such a loop, so the short ones must be gone.
+    if options.device.simd_lanes && thorough && settings.optimise {
         for function in module.functions.iter_mut() {
             if let Some(faster) = simd_loops::vary_counters(function, &mut entries.bound) {
                 *function = faster;
