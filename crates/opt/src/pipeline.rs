@@ -6,8 +6,9 @@
 use crate::alias::{BoundFacts, Roots};
 use crate::calls::{self, Summaries};
 use crate::inline::{self, Inliner};
-use crate::unroll::Unroller;
-use crate::{dead, forward, hoist, library_calls, split, structurise, widen};
+use crate::loops::hoist;
+use crate::loops::unroll::Unroller;
+use crate::{dead, forward, library_calls, split, structurise, widen};
 use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
 use spiracl_source::Diagnostic;
 

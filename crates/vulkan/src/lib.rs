@@ -70,12 +70,12 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
 
     // The driver cannot unroll such a loop, so the short ones must be gone.
     if options.device.simd_lanes && thorough && settings.optimise {
-        for function in module.functions.iter_mut() {
-            if let Some(faster) = simd_loops::vary_counters(function, &mut entries.bound) {
-                *function = faster;
-            }
+        spiracl_opt::hoist_invariants(module, settings);
+        for function in &mut module.functions {
+            let rotated = spiracl_opt::rotate_loops(function);
+            *function = simd_loops::vary_counters(rotated.as_ref().unwrap_or(function), &mut entries.bound);
         }
-        (settings.after_pass)("vary-counters", module);
+        (settings.after_pass)("simd-loops", module);
     }
     legalise(module, options, settings)?;
     let interface = Interface::assign(module, options, &layout, entries, variables, &memory);

@@ -11,7 +11,7 @@
 //! Assumes that memory has been lowered.
 
 use crate::bound::{Bound, BoundTable};
-use spiracl_ir::{BinaryOp, Builder, Function, Op, Rewriter, Value, Values};
+use spiracl_ir::{BinaryOp, Builder, Function, Op, Rewriter, Type, Value, Values};
 use spirv::BuiltIn;
 
 /// Zero, in a way that a driver takes to differ between lanes: the low bit of n(n + 1).
@@ -73,17 +73,20 @@ fn is_counter(function: &Function, first: Value) -> bool {
     function.ty(first).is_int() && !function.ty(first).is_vector()
 }
 
-pub(crate) fn vary_counters(old: &Function, table: &mut BoundTable) -> Option<Function> {
-    if !old.insts().iter().any(|inst| matches!(inst.op, Op::Loop(_))) {
-        return None;
-    }
+pub(crate) fn vary_counters(old: &Function, table: &mut BoundTable) -> Function {
     let keeping = loops_with_uniform_work(old, table);
     // The same value as an old one, computed from copied counters. What no test uses dies later.
     let mut copies = vec![Value::NONE; old.insts().len()];
     let mut zero = Value::NONE;
-    Some(Rewriter::rebuild(old, |rewriter, b, at, inst| {
+    Rewriter::rebuild(old, |rewriter, b, at, inst| {
         if zero == Value::NONE {
             zero = varying_zero(b, table);
+            // Under a condition, each read of the host's data would check its bounds again.
+            for inst in old.insts() {
+                if let (Op::Bound(_), Type::I32) = (inst.op, inst.ty) {
+                    b.emit(inst.op, inst.ty, &[]);
+                }
+            }
         }
         let operands = old.operands(inst);
         let has_copy = |value: &Value| !value.is_constant() && copies[value.index()] != Value::NONE;
@@ -126,5 +129,5 @@ pub(crate) fn vary_counters(old: &Function, table: &mut BoundTable) -> Option<Fu
             }
             _ => None,
         }
-    }))
+    })
 }

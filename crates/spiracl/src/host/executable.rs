@@ -82,9 +82,13 @@ impl Executable {
         Ok(Kernel::new(self.clone(), names().position(|other| other == name).ok_or_else(missing)?))
     }
 
-    /// Lowers every kernel now, which shows the errors that only the back end finds. A kernel that the
-    /// device has no room for is left to fail when it is launched.
+    /// Shows the errors that only the back end finds. A kernel that the device has no room for is left
+    /// to fail when it is launched.
     pub fn lower_all(&self) -> Result<(), crate::Error> {
+        // One module for all is much quicker, since the kernels share their functions and the library.
+        if self.signatures().len() > 2 && self.whole_module().is_ok() {
+            return Ok(());
+        }
         (0..self.signatures().len()).try_for_each(|index| match Kernel::new(self.clone(), index).lower() {
             Err(Error::Compile(error)) => Err(error),
             _ => Ok(()),

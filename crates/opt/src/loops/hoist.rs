@@ -10,24 +10,16 @@
 //!
 //! Assumes that dividing by zero is harmless, as it is in Vulkan.
 
+use super::{FirstTest, ends_turn, find_ends, is_movable};
 use crate::address::{Addresses, Span};
 use crate::alias::{self, Roots};
 use smallvec::SmallVec;
-use spiracl_ir::{Access, Builder, Function, Inst, Op, Rewriter, Space, Type, Value, Values};
+use spiracl_ir::{Access, Builder, Function, Op, Rewriter, Space, Type, Value, Values};
 
 /// Larger loops are left alone, which bounds the work for each instruction of a nest.
 const MAX_LOOP: usize = 2_000;
-/// The most instructions before a loop's first test.
-const MAX_HEADER: usize = 16;
 /// Each location takes registers for the whole loop.
 const MAX_LOCATIONS: usize = 16;
-
-/// The test at the top of a loop, and the outcome that stays in it.
-#[derive(Clone, Copy)]
-struct Test {
-    at: Value,
-    stays_if: bool,
-}
 
 /// Memory that a loop keeps in a variable.
 struct Kept {
@@ -40,7 +32,7 @@ struct Kept {
 
 struct Plan {
     label: Value,
-    test: Option<Test>,
+    test: Option<FirstTest>,
     hoisted: Values,
     kept: Vec<Kept>,
 }
@@ -58,32 +50,13 @@ struct Finder<'a> {
 
 pub(crate) fn run(old: &Function, roots: Roots, pointer_bits: u32) -> Option<Function> {
     old.insts().iter().find(|inst| matches!(inst.op, Op::Loop(_)))?;
-    let homes: Vec<Value> = old.iter().map(|(at, _)| at).collect();
+    let homes = old.iter().map(|(at, _)| at).collect();
     let mut finder =
-        Finder { function: old, roots, pointer_bits, addresses: None, ends: homes.clone(), homes };
-    for (at, inst) in old.iter() {
-        if let Op::End(label) = inst.op {
-            finder.ends[label.index()] = at;
-        }
-    }
+        Finder { function: old, roots, pointer_bits, addresses: None, homes, ends: find_ends(old) };
     let loops = old.iter().filter(|(_, inst)| matches!(inst.op, Op::Loop(_)));
     let mut plans: Vec<Plan> = loops.filter_map(|(label, _)| finder.plan(label)).collect();
     plans.retain(|plan| !plan.hoisted.is_empty() || !plan.kept.is_empty());
     (!plans.is_empty()).then(|| rebuild(old, &plans))
-}
-
-fn is_movable(inst: &Inst) -> bool {
-    let is_fixed = matches!(inst.op, Op::Nop | Op::Param(_) | Op::Result(_) | Op::Var { .. });
-    !is_fixed
-        && !inst.op.is_control()
-        && inst.op.effects().is_empty()
-        && inst.ty != Type::VOID
-        && !inst.ty.is_handle()
-}
-
-/// Whether `op` jumps to the start of the loop `label`, or out of it.
-fn ends_turn(op: Op, label: Value) -> bool {
-    matches!(op, Op::Exit(target) | Op::Continue(target) if target <= label) || op == Op::Return
 }
 
 impl Finder<'_> {
@@ -96,30 +69,7 @@ impl Finder<'_> {
         value.is_constant() || self.homes[value.index()] <= label
     }
 
-    fn first_test(&self, label: Value) -> Option<Test> {
-        let function = self.function;
-        let is_header =
-            |at: &Value| matches!(function[*at].op, Op::Param(_) | Op::Nop) || is_movable(&function[*at]);
-        let at = self
-            .body(label)
-            .take(MAX_HEADER)
-            .find(|at| !is_header(at))
-            .filter(|&at| function[at].op == Op::If)?;
-        let leaves = |index: usize| {
-            let op = function.insts()[index].op;
-            ends_turn(op, label) && op != Op::Continue(label)
-        };
-        let end = self.ends[at.index()].index();
-        if leaves(at.index() + 1) {
-            return Some(Test { at, stays_if: false });
-        }
-        // An empty `else` that goes on to leave will do too.
-        let skips = function.insts()[end - 1].op == Op::Exit(at) && leaves(end + 1);
-        (function.insts()[end - 2].op == Op::Else && (leaves(end - 1) || skips))
-            .then_some(Test { at, stays_if: true })
-    }
-
-    fn spine(&self, label: Value, test: Option<Test>) -> Vec<Value> {
+    fn spine(&self, label: Value, test: Option<FirstTest>) -> Vec<Value> {
         let mut spine = Vec::new();
         // The construct that is being passed over.
         let mut skipped = label..=label;
@@ -144,7 +94,7 @@ impl Finder<'_> {
         if self.ends[label.index()].index() - label.index() > MAX_LOOP {
             return None;
         }
-        let (function, test) = (self.function, self.first_test(label));
+        let (function, test) = (self.function, FirstTest::of(self.function, &self.ends, label));
         let spine = self.spine(label, test);
         let mut hoisted = Values::new();
         for &at in &spine {
@@ -213,16 +163,6 @@ impl Finder<'_> {
     }
 }
 
-/// Whether the loop's first turn passes its test, from a copy of what comes before that.
-fn is_entered(rewriter: &mut Rewriter, b: &mut Builder, plan: &Plan) -> Value {
-    let Some(test) = plan.test else { return b.bool(true) };
-    let old = rewriter.old;
-    rewriter.pending = rewriter.operands(b, &old[plan.label]);
-    (plan.label.index() + 1..test.at.index()).for_each(|index| rewriter.copy(b, Value::inst(index)));
-    let condition = rewriter.value(b, old.operands(&old[test.at])[0]);
-    if test.stays_if { condition } else { b.unary(spiracl_ir::UnaryOp::Not, condition) }
-}
-
 /// A location that a loop has in a variable.
 #[derive(Clone, Copy)]
 struct Moved<'a> {
@@ -266,7 +206,11 @@ fn rebuild(old: &Function, plans: &[Plan]) -> Function {
                     kept.accesses.iter().for_each(|access| variables[access.index()] = variable);
                     moved.push(Moved { kept, memory, variable });
                 }
-                let entered = is_entered(&mut rewriter, &mut b, plan);
+                let firsts = rewriter.operands(&mut b, inst);
+                let entered = match plan.test {
+                    Some(test) => test.passes(&mut rewriter, &mut b, firsts),
+                    None => b.bool(true),
+                };
                 copy_if(
                     &mut b,
                     entered,
