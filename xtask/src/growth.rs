@@ -10,7 +10,8 @@ use spiracl_generator::shapes::{DEEP, EXPLOSIVE, LONG, Shape};
 
 use crate::{bench, shell};
 
-const TARGETS: &str = "vulkan,vulkan -O0,vulkan --profile=native,opencl,spir,amdgpu -mcpu=gfx1100,directx --kernel=k";
+const TARGETS: &str =
+    "vulkan,vulkan -O0,vulkan --profile=native,opencl,spir,amdgpu -mcpu=gfx1100,directx --kernel=k";
 /// What ten times the input may cost.
 const MAX_RATIO: f64 = 15.0;
 const MAX_COST: Cost = Cost { seconds: 5.0, mebibytes: 1024.0 };
@@ -47,7 +48,8 @@ struct Trial<'a> {
 
 impl Growth {
     pub fn run(&self) -> Result<()> {
-        let (compiler, stopwatch) = (shell::spiracl(self.compiler.as_deref(), "release")?, bench::stopwatch()?);
+        let (compiler, stopwatch) =
+            (shell::spiracl(self.compiler.as_deref(), "release")?, bench::stopwatch()?);
         fs::create_dir_all(shell::target("growth"))?;
         let kinds: [(_, &dyn Fn(&Trial) -> Result<String>); 3] = [
             (LONG, &|trial| trial.compare(self.size)),
@@ -56,7 +58,9 @@ impl Growth {
         ];
         let mut failures = 0;
         for (shapes, check) in kinds {
-            let wanted = |shape: &&Shape| self.filters.is_empty() || self.filters.iter().any(|part| shape.name.contains(part));
+            let wanted = |shape: &&Shape| {
+                self.filters.is_empty() || self.filters.iter().any(|part| shape.name.contains(part))
+            };
             for shape in shapes.iter().filter(wanted) {
                 for target in &self.targets {
                     let outcome = check(&Trial { stopwatch: &stopwatch, compiler: &compiler, target, shape });
@@ -66,7 +70,11 @@ impl Growth {
                 }
             }
         }
-        ensure!(failures == 0, "{failures} failed; the programs are in {}", shell::target("growth").display());
+        ensure!(
+            failures == 0,
+            "{failures} failed; the programs are in {}",
+            shell::target("growth").display()
+        );
         Ok(())
     }
 }
@@ -81,10 +89,16 @@ impl Trial<'_> {
         command.args(["-w", "-enable-printf", "-spv-version=1.3", "--target"]).args(self.target.split(' '));
         let output = command.arg(&file).args(["-o", "/dev/null"]).output()?;
         let [printed, said] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-        let (nanoseconds, kibibytes) = printed.trim().split_once(' ').context("the compiler did not start")?;
-        let cost = Cost { seconds: nanoseconds.parse::<f64>()? / 1e9, mebibytes: kibibytes.parse::<f64>()? / 1024.0 };
-        let error = said.lines().find_map(|line| line.split_once("error: ")).map(|(_, message)| message.to_owned());
-        let clean = output.status.success() || error.as_ref().is_some_and(|error| !error.starts_with("internal"));
+        let (nanoseconds, kibibytes) =
+            printed.trim().split_once(' ').context("the compiler did not start")?;
+        let cost = Cost {
+            seconds: nanoseconds.parse::<f64>()? / 1e9,
+            mebibytes: kibibytes.parse::<f64>()? / 1024.0,
+        };
+        let error =
+            said.lines().find_map(|line| line.split_once("error: ")).map(|(_, message)| message.to_owned());
+        let clean =
+            output.status.success() || error.as_ref().is_some_and(|error| !error.starts_with("internal"));
         ensure!(
             clean && cost.seconds <= MAX_COST.seconds && cost.mebibytes <= MAX_COST.mebibytes,
             "{size} takes {:.1} s and {:.0} MiB {}",
@@ -102,7 +116,11 @@ impl Trial<'_> {
         });
         let (small, large) = (small?, large?);
         let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
-        let text = format!("{:5.0} ms ({time:4.1} times) {:4.0} MiB ({memory:4.1} times)", large.seconds * 1e3, large.mebibytes);
+        let text = format!(
+            "{:5.0} ms ({time:4.1} times) {:4.0} MiB ({memory:4.1} times)",
+            large.seconds * 1e3,
+            large.mebibytes
+        );
         ensure!(time <= MAX_RATIO && memory <= MAX_RATIO, "{text}");
         Ok(text)
     }
@@ -112,7 +130,10 @@ impl Trial<'_> {
         let (mut most, mut refusal) = (Cost { seconds: 0.0, mebibytes: 0.0 }, String::new());
         for &size in sizes {
             let (cost, error) = self.measure(size)?;
-            most = Cost { seconds: most.seconds.max(cost.seconds), mebibytes: most.mebibytes.max(cost.mebibytes) };
+            most = Cost {
+                seconds: most.seconds.max(cost.seconds),
+                mebibytes: most.mebibytes.max(cost.mebibytes),
+            };
             if let Some(error) = error.filter(|_| refusal.is_empty()) {
                 refusal = format!("{size} is refused: {error}");
                 ensure!(size != sizes[0], "{refusal}");

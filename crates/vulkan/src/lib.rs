@@ -16,6 +16,7 @@ mod simd_loops;
 pub use interface::declaration;
 pub use launch::{ArgumentNotes, Assumptions, BufferFact, KernelNotes, Launch};
 
+use bound::BoundTable;
 use interface::{DataLayout, Interface, Variables};
 use spiracl_ir::{Library, Module, Type};
 use spiracl_opt::Settings;
@@ -68,14 +69,9 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     )?;
     (settings.after_pass)("lower-memory", module);
 
-    // The driver cannot unroll such a loop, so the short ones must be gone.
-    if options.device.simd_lanes && thorough && settings.optimise {
-        spiracl_opt::hoist_invariants(module, settings);
-        for function in &mut module.functions {
-            let rotated = spiracl_opt::rotate_loops(function);
-            *function = simd_loops::vary_counters(rotated.as_ref().unwrap_or(function), &mut entries.bound);
-        }
-        (settings.after_pass)("simd-loops", module);
+    if settings.optimise {
+        // The driver cannot unroll a loop with a varying counter, so the short ones must be gone.
+        shape_loops(module, &mut entries.bound, settings, options.device.simd_lanes && thorough);
     }
     legalise(module, options, settings)?;
     let interface = Interface::assign(module, options, &layout, entries, variables, &memory);
@@ -101,6 +97,22 @@ fn assume<'a>(module: &mut Module, options: &'a Options, assumptions: Assumption
     (interface.uniform_work_group_size, interface.arm_non_uniform_work_group_size) = (true, false);
     (interface.global_offset, interface.global_offset_push_constant) = (false, false);
     Cow::Owned(options)
+}
+
+fn shape_loops(module: &mut Module, table: &mut BoundTable, settings: &Settings, for_simd_lanes: bool) {
+    if for_simd_lanes {
+        spiracl_opt::hoist_invariants(module, settings);
+    }
+    let min_size = if for_simd_lanes { simd_loops::MIN_ROTATED } else { 0 };
+    for function in &mut module.functions {
+        if let Some(rotated) = spiracl_opt::rotate_loops(function, min_size) {
+            *function = rotated;
+        }
+        if for_simd_lanes {
+            *function = simd_loops::vary_counters(function, table);
+        }
+    }
+    (settings.after_pass)("shape-loops", module);
 }
 
 /// Removes the types and the control flow that SPIR-V for this device lacks.

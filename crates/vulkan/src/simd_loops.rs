@@ -14,6 +14,9 @@ use crate::bound::{Bound, BoundTable};
 use spiracl_ir::{BinaryOp, Builder, Function, Op, Rewriter, Type, Value, Values};
 use spirv::BuiltIn;
 
+/// Once its counters vary, a loop of fewer instructions loses more to a guard's mask than one turn costs.
+pub(crate) const MIN_ROTATED: usize = 80;
+
 /// Zero, in a way that a driver takes to differ between lanes: the low bit of n(n + 1).
 pub(crate) fn varying_zero(b: &mut Builder, table: &mut BoundTable) -> Value {
     let lane = table.read(b, Bound::BuiltIn(BuiltIn::SubgroupLocalInvocationId, None));

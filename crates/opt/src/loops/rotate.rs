@@ -7,13 +7,11 @@ use super::{FirstTest, find_ends};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{Builder, Function, Op, Rewriter, UnaryOp, Value};
 
-/// In a shorter loop, the guard's mask costs more over its turns than one turn does.
-const MIN_SIZE: usize = 80;
 /// Each rotated loop nests one level deeper, and devices limit the depth.
 const MAX_DEPTH: usize = 12;
 
-/// Gives nothing if the function has no loop.
-pub fn rotate_loops(old: &Function) -> Option<Function> {
+/// Rotates the loops of at least `min_size` instructions. Gives nothing if the function has no loop.
+pub fn rotate_loops(old: &Function, min_size: usize) -> Option<Function> {
     old.insts().iter().find(|inst| matches!(inst.op, Op::Loop(_)))?;
     let ends = find_ends(old);
     let mut b = Builder::replacing(old);
@@ -27,8 +25,7 @@ pub fn rotate_loops(old: &Function) -> Option<Function> {
             Op::Loop(_)
                 if b.is_reachable()
                     && depth <= MAX_DEPTH
-                    && ends[at.index()].index() - at.index()
-                        >= MIN_SIZE =>
+                    && ends[at.index()].index() - at.index() >= min_size =>
             {
                 if let Some(test) = FirstTest::of(old, &ends, at) {
                     let firsts = rewriter.operands(&mut b, inst);
