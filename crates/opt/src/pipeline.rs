@@ -8,9 +8,9 @@ use crate::calls::{self, Summaries};
 use crate::inline::{self, Inliner};
 use crate::loops::hoist;
 use crate::loops::unroll::Unroller;
-use crate::{dead, forward, library_calls, split, structurise, widen};
-use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter};
-use spiracl_source::Diagnostic;
+use crate::{dead, forward, library_calls, parallel, split, structurise, widen};
+use spiracl_ir::{Builder, Function, FunctionId, Module, Rewriter, Type};
+use spiracl_source::{Diagnostic, Loc};
 
 /// How many times splitting runs in a row. Each run frees the objects that the last one's pointed to.
 const SPLIT_ROUNDS: usize = 4;
@@ -78,7 +78,7 @@ fn prepare_with(
         let mut stage = Stage { module, settings, bound };
         stage.run("structurise", &due, |module, id| structurise::run(&module[id]));
         stage.split(&due);
-        let inlined = stage.run("inline", &due, |module, id| inliner.run(module, id));
+        let inlined = stage.run_in_order("inline", &due, |module, id| inliner.run(module, id));
         inliner.check_growth()?;
         stage.split(&inlined);
         if settings.optimise {
@@ -87,9 +87,26 @@ fn prepare_with(
         if thorough {
             stage.hoist(&due, &summaries);
         }
-        let mut swept = false;
-        for &id in &due {
-            swept |= dead::run(&mut module[id], &summaries);
+        let mut bodies: Vec<_> = due
+            .iter()
+            .map(|&id| {
+                (
+                    std::mem::replace(
+                        &mut module[id],
+                        Function::new(String::new(), Vec::new(), Type::VOID, Loc::NONE),
+                    ),
+                    false,
+                )
+            })
+            .collect();
+        parallel::for_each(
+            &mut bodies,
+            |(body, _)| body.insts().len(),
+            |(body, swept)| *swept = dead::run(body, &summaries),
+        );
+        let swept = bodies.iter().any(|&(_, swept)| swept);
+        for (&id, (body, _)) in due.iter().zip(bodies) {
+            module[id] = body;
             module[id].prepared = true;
         }
         if swept {
@@ -125,8 +142,34 @@ struct Stage<'a> {
 }
 
 impl Stage<'_> {
+    /// What `pass` finds in each of `functions`.
+    fn map<T: Send>(
+        &self,
+        functions: &[FunctionId],
+        pass: impl Fn(&Module, FunctionId) -> Option<T> + Sync,
+    ) -> Vec<(FunctionId, Option<T>)> {
+        let (module, mut results) = (&*self.module, Vec::from_iter(functions.iter().map(|&id| (id, None))));
+        parallel::for_each(
+            &mut results,
+            |&(id, _)| module[id].insts().len(),
+            |(id, result)| *result = pass(module, *id),
+        );
+        results
+    }
+
     /// Runs one pass on `functions`, and gives those that it replaced.
     fn run(
+        &mut self,
+        name: &'static str,
+        functions: &[FunctionId],
+        pass: impl Fn(&Module, FunctionId) -> Option<Function> + Sync,
+    ) -> Vec<FunctionId> {
+        let mut results = self.map(functions, pass).into_iter();
+        self.run_in_order(name, functions, |_, _| results.next()?.1)
+    }
+
+    /// The same, for a pass that draws on a budget.
+    fn run_in_order(
         &mut self,
         name: &'static str,
         functions: &[FunctionId],
@@ -156,12 +199,11 @@ impl Stage<'_> {
 
     fn forward(&mut self, functions: &[FunctionId], summaries: &Summaries) {
         let (mut rebuilt, mut changed) = (Vec::new(), false);
-        for &id in functions {
-            let Some(edits) =
-                forward::find(self.module, id, summaries, summaries.roots(self.module, id, self.bound))
-            else {
-                continue;
-            };
+        let bound = self.bound;
+        let find =
+            |module: &Module, id| forward::find(module, id, summaries, summaries.roots(module, id, bound));
+        for (id, edits) in self.map(functions, find) {
+            let Some(edits) = edits else { continue };
             if edits.reveals {
                 self.module[id] = edits.rebuild(self.module, &self.module[id]);
                 rebuilt.push(id);
@@ -192,7 +234,7 @@ impl Stage<'_> {
         self.forward(functions, summaries);
         let mut candidates = functions.to_vec();
         for _ in 0..UNROLL_ROUNDS {
-            candidates = self.run("unroll", &candidates, |module, id| unroller.run(module, id));
+            candidates = self.run_in_order("unroll", &candidates, |module, id| unroller.run(module, id));
             self.split(&candidates);
             self.forward(&candidates, summaries);
         }
@@ -208,6 +250,16 @@ fn number(function: &Function) -> Option<Function> {
         function.iter().for_each(|(at, _)| rewriter.copy(&mut builder, at));
         builder.finish()
     })
+}
+
+/// Calls `visit` on each function that has a body, on several threads if there is enough to do.
+pub fn for_each_function(module: &mut Module, visit: impl Fn(&mut Function) + Sync) {
+    let visit_defined = |function: &mut Function| {
+        if function.is_defined() {
+            visit(function);
+        }
+    };
+    parallel::for_each(&mut module.functions, |function| function.insts().len(), visit_defined);
 }
 
 /// Cleans up after a lowering: removes dead code and, when optimising, repeated work.

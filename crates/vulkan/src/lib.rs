@@ -104,13 +104,16 @@ fn shape_loops(module: &mut Module, table: &mut BoundTable, settings: &Settings,
         spiracl_opt::hoist_invariants(module, settings);
     }
     let min_size = if for_simd_lanes { simd_loops::MIN_ROTATED } else { 0 };
-    for function in &mut module.functions {
+    spiracl_opt::for_each_function(module, |function| {
         if let Some(rotated) = spiracl_opt::rotate_loops(function, min_size) {
             *function = rotated;
         }
-        if for_simd_lanes {
-            *function = simd_loops::vary_counters(function, table);
-        }
+    });
+    if for_simd_lanes {
+        module
+            .functions
+            .iter_mut()
+            .for_each(|function| *function = simd_loops::vary_counters(function, table));
     }
     (settings.after_pass)("shape-loops", module);
 }
@@ -123,10 +126,11 @@ fn legalise(module: &mut Module, options: &Options, settings: &Settings) -> Resu
     if !missing.is_empty() {
         spiracl_opt::widen_integers(module, &missing);
     }
-    for function in module.functions.iter_mut().filter(|function| function.is_defined()) {
-        spiracl_opt::tidy(function, settings.optimise);
+    let optimise = settings.optimise;
+    spiracl_opt::for_each_function(module, |function| {
+        spiracl_opt::tidy(function, optimise);
         spiracl_opt::single_level_exits(function);
-    }
+    });
     (settings.after_pass)("legalise", module);
     Ok(())
 }

@@ -73,3 +73,20 @@ fn a_program_with_no_kernel_is_a_valid_module() {
     workspace.succeed("empty.cl -o empty.spv");
     workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "empty.spv"]);
 }
+
+#[test]
+fn threads_do_not_change_the_output() {
+    let kernel = |index: usize| {
+        let steps: String =
+            (0..40).map(|step| format!("x = x * {} + data[x & 1];", index + step + 2)).collect();
+        format!("kernel void k{index}(global uint *data) {{ uint x = data[0]; {steps} data[0] = x; }}\n")
+    };
+    let workspace = Workspace::new(&[("many.cl", &(0..200).map(kernel).collect::<String>())]);
+    workspace.succeed("many.cl -o threads.spv");
+    workspace.judge("taskset", &["1", env!("CARGO_BIN_EXE_spiracl"), "many.cl", "-o", "alone.spv"]);
+    assert!(workspace.read("threads.spv") == workspace.read("alone.spv"));
+
+    let last = (0..40).fold(5u32, |x, step| x.wrapping_mul(step + 201).wrapping_add([5, 6][x as usize & 1]));
+    let printed = workspace.succeed("run many.cl --kernel k199 data=5,6");
+    assert_eq!(String::from_utf8(printed).unwrap().trim_end(), format!("data = [{last}, 6]"));
+}
