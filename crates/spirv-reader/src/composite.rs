@@ -60,7 +60,7 @@ impl Reader<'_> {
                 let (first, second) = (self.value(&mut operands)?, self.value(&mut operands)?);
                 let (element, count) = self.lanes(self.type_of(first));
                 let lane = |&lane: &u32| match lane {
-                    NO_LANE => Ok(self.module.constant(element, ConstantKind::Undef).into()),
+                    NO_LANE => Ok(self.module.constant(element, ConstantKind::Poison).into()),
                     _ if lane < count => self.member(first, lane),
                     _ => self.member(second, lane - count),
                 };
@@ -119,7 +119,7 @@ impl Reader<'_> {
         if let Some(constants) = members.iter().map(constant).collect() {
             return Ok(self.module.constant(ty, ConstantKind::Aggregate(constants)).into());
         }
-        let undefined = self.module.constant(ty, ConstantKind::Undef).into();
+        let undefined = self.module.constant(ty, ConstantKind::Poison).into();
         Ok((0..)
             .zip(members)
             .fold(undefined, |whole, (index, &member)| self.with_member(whole, index, member)))

@@ -18,6 +18,7 @@ bitflags::bitflags! {
         const RESTRICT = 16;
         const BY_VALUE = 32;
         const SATURATED = 64;
+        const UNSIGNED = 128;
     }
 }
 
@@ -51,6 +52,7 @@ impl<'a> Decorations<'a> {
             Decoration::FuncParamAttr => {
                 self.flags |= match Attribute::from_u32(operands.word()?) {
                     Some(Attribute::ByVal) => Flags::BY_VALUE,
+                    Some(Attribute::Zext) => Flags::UNSIGNED,
                     Some(Attribute::NoAlias) => Flags::RESTRICT,
                     Some(Attribute::NoWrite) => Flags::NO_WRITE,
                     _ => Flags::empty(),

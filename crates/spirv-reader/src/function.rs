@@ -1,7 +1,11 @@
 //! Functions: their parameters, blocks, branches and phis.
 //!
-//! Each label starts one block of the model, so blocks are numbered before a body is read. Only a phi may name a
-//! value that comes later; its operands are filled in at the end.
+//! Blocks are read in the order of the file, except that each waits until a branch to it has been read. That puts a
+//! definition before its uses even where the file does not, as with Khronos's translator up to version 15. Only a phi
+//! may then name a value that comes later; its operands are filled in at the end.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,12 +25,23 @@ type Values = SmallVec<[Value; 8]>;
 /// What is known of the body being read.
 #[derive(Default)]
 struct Progress<'i, 'a> {
-    parameters: u32,
-    labels: u32,
+    /// The position in the file of the block being read.
+    block: u32,
+    /// For each block of the file, its position in the model.
+    places: Vec<Option<u32>>,
+    /// Until the end, these name blocks by their positions in the file.
+    terminators: Vec<usize>,
     /// Each phi, and its index in the body.
     phis: Vec<(&'i Instruction<'a>, usize)>,
     /// How to unroll the loop that each block heads.
     loop_hints: FxHashMap<u32, MetadataId>,
+}
+
+impl Progress<'_, '_> {
+    fn placed(&self, block: Value) -> Option<Value> {
+        let Value::Block(number) = block else { return None };
+        self.places[number as usize].map(Value::Block)
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -55,6 +70,12 @@ impl<'a> Reader<'a> {
                     own = vec![Attribute::ByValue(pointee.model), Attribute::Align(align)];
                 }
             }
+            own.extend(
+                decorations
+                    .flags
+                    .contains(Flags::UNSIGNED)
+                    .then_some(Attribute::from(AttributeFlag::ZeroExtend)),
+            );
             attributes.params.push(own);
         }
         let inlining = [
@@ -82,21 +103,81 @@ impl<'a> Reader<'a> {
         body: &[Instruction<'a>],
     ) -> Result<(), ReadError> {
         (self.function, self.body) = (Some(function), Body::with_capacity(body.len()));
-        for (number, label) in (0..).zip(body.iter().filter(|instruction| instruction.op == Op::Label)) {
+        let mut blocks: Vec<_> = body[..body.len() - 1].chunk_by(|_, next| next.op != Op::Label).collect();
+        if blocks.first().is_some_and(|header| header[0].op != Op::Label) {
+            self.parameters(blocks.remove(0))?;
+        }
+        for (number, label) in (0..).zip(blocks.iter().map(|block| block[0])) {
             let defined =
                 { label.operands }.word().and_then(|id| self.define(id, Definition::Block(number, function)));
             defined.map_err(|message| label.error(message))?;
         }
-        let (mut progress, mut rest) = (Progress::default(), body);
-        while let Some(instruction) = rest.split_off_first() {
-            self.statement(instruction, &mut rest, &mut progress)
-                .map_err(|message| instruction.error(message))?;
+        let mut progress = Progress { places: vec![None; blocks.len()], ..Progress::default() };
+        let mut reached = BinaryHeap::from_iter((!blocks.is_empty()).then_some(Reverse(0)));
+        while let Some(Reverse(number)) = reached.pop() {
+            if progress.places[number as usize].is_none() {
+                progress.places[number as usize] = Some(self.body.blocks());
+                progress.block = number;
+                self.define_block(blocks[number as usize], &mut progress)?;
+                let terminator = self.body.insts().len() - 1;
+                progress.terminators.push(terminator);
+                reached.extend(self.body.operands_mut(terminator).iter().filter_map(
+                    |operand| match *operand {
+                        Value::Block(next) => Some(Reverse(next)),
+                        _ => None,
+                    },
+                ));
+            }
         }
-        for (phi, index) in progress.phis {
-            self.complete_phi(phi.operands, index).map_err(|message| phi.error(message))?;
+        for &terminator in &progress.terminators {
+            self.body
+                .operands_mut(terminator)
+                .iter_mut()
+                .for_each(|it| *it = progress.placed(*it).unwrap_or(*it));
+        }
+        for &(phi, index) in &progress.phis {
+            self.complete_phi(phi.operands, index, &progress).map_err(|message| phi.error(message))?;
         }
         self.module.functions[function.index()].body = std::mem::take(&mut self.body);
         Ok(())
+    }
+
+    fn parameters(&mut self, header: &[Instruction]) -> Result<(), ReadError> {
+        let mut count = 0;
+        for instruction in header {
+            let outcome = match ({ instruction.operands }.words(), instruction.op) {
+                (Ok([ty, id]), Op::FunctionParameter) => {
+                    count += 1;
+                    let flags = self.decorations_of(id).flags & Flags::VOLATILE;
+                    self.define_value(id, ty, Value::Argument(count - 1), flags)
+                }
+                _ if self.is_remark(instruction) => Ok(()),
+                _ => Err("it is in no block".into()),
+            };
+            outcome.map_err(|message| instruction.error(message))?;
+        }
+        Ok(())
+    }
+
+    fn define_block<'i>(
+        &mut self,
+        block: &'i [Instruction<'a>],
+        progress: &mut Progress<'i, 'a>,
+    ) -> Result<(), ReadError> {
+        let (before, mut rest) = (self.body.blocks(), &block[1..]);
+        while let Some(instruction) = rest.split_off_first() {
+            let outcome = match self.body.blocks() == before {
+                _ if self.is_remark(instruction) => Ok(()),
+                true => self.statement(instruction, &mut rest, progress),
+                false => Err("it is in no block".into()),
+            };
+            outcome.map_err(|message| instruction.error(message))?;
+        }
+        if self.body.blocks() == before {
+            Err(block[0].error("its block has no branch or return"))
+        } else {
+            Ok(())
+        }
     }
 
     fn statement<'i>(
@@ -106,21 +187,7 @@ impl<'a> Reader<'a> {
         progress: &mut Progress<'i, 'a>,
     ) -> Result<()> {
         let Instruction { op, mut operands, .. } = *instruction;
-        let in_block = progress.labels > self.body.blocks();
         match op {
-            _ if self.is_remark(instruction) => {}
-            Op::Label | Op::FunctionEnd | Op::FunctionParameter if in_block => {
-                return Err("the block before it has no branch or return".into());
-            }
-            Op::Label => progress.labels += 1,
-            Op::FunctionEnd => {}
-            Op::FunctionParameter => {
-                let [ty, id] = operands.words()?;
-                let flags = self.decorations_of(id).flags & Flags::VOLATILE;
-                self.define_value(id, ty, Value::Argument(progress.parameters), flags)?;
-                progress.parameters += 1;
-            }
-            _ if !in_block => return Err("it is in no block".into()),
             Op::SelectionMerge
             | Op::LifetimeStart
             | Op::LifetimeStop
@@ -130,7 +197,7 @@ impl<'a> Reader<'a> {
                 if op == Op::LoopMerge {
                     operands.words::<2>()?;
                 }
-                progress.loop_hints.extend(self.loop_hint(operands)?.map(|hint| (self.body.blocks(), hint)));
+                progress.loop_hints.extend(self.loop_hint(operands)?.map(|hint| (progress.block, hint)));
             }
             Op::Branch | Op::BranchConditional => {
                 let mut values = Values::new();
@@ -196,12 +263,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn complete_phi(&mut self, mut operands: Operands, index: usize) -> Result<()> {
+    /// What comes from a block that nothing reaches gives way to a second copy of another choice.
+    fn complete_phi(&mut self, mut operands: Operands, index: usize, progress: &Progress) -> Result<()> {
         operands.words::<2>()?;
-        for at in (0..operands.0.len()).step_by(2) {
-            let pair = [self.value(&mut operands)?, self.block(operands.word()?)?];
-            self.body.operands_mut(index)[at..at + 2].copy_from_slice(&pair);
+        let mut choices = Values::new();
+        while !operands.0.is_empty() {
+            let [value, block] = operands.words()?;
+            if let Some(block) = progress.placed(self.block(block)?) {
+                choices.extend([self.operand(value)?.value, block]);
+            }
         }
+        self.body
+            .operands_mut(index)
+            .iter_mut()
+            .zip(choices.iter().cycle())
+            .for_each(|(slot, &it)| *slot = it);
         Ok(())
     }
 

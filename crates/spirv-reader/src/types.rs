@@ -106,7 +106,10 @@ impl Reader<'_> {
             Op::TypeVoid | Op::TypeOpaque => self.plain(model::Type::Void, 0),
             Op::TypeBool => self.plain(model::Type::Int(1), 1),
             Op::TypeInt => match operands.word()? {
-                bits @ 1..=MAX_INTEGER_BITS => self.plain(model::Type::Int(bits), bits.div_ceil(8)),
+                bits @ 1..=64 => self.plain(model::Type::Int(bits), bits.div_ceil(8)),
+                bits @ 65..=MAX_INTEGER_BITS => {
+                    Type { size: u64::from(bits.div_ceil(64)) * 8, ..self.plain(model::Type::Int(bits), 8) }
+                }
                 bits => return Err(format!("an integer cannot have {bits} bits")),
             },
             Op::TypeFloat => match (operands.word()?, operands.optional()) {
