@@ -13,4 +13,5 @@ mod llvm_targets;
 mod names;
 mod opencl_spirv;
 mod running;
+mod spirv_input;
 mod workspace;
