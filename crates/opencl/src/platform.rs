@@ -12,8 +12,15 @@ use std::sync::{LazyLock, OnceLock};
 pub const VERSION: &str = concat!("OpenCL 3.0 spiracl ", env!("CARGO_PKG_VERSION"));
 
 /// The extensions that every device has, and that are not part of the language.
-pub const EXTENSIONS: [&str; 4] =
-    ["cl_khr_icd", "cl_khr_create_command_queue", "cl_khr_device_uuid", "cl_khr_extended_versioning"];
+pub const EXTENSIONS: [&str; 7] = [
+    "cl_khr_icd",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_extended_versioning",
+    "cl_khr_il_program",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+];
 
 pub static PLATFORM: LazyLock<Ref<Platform>> =
     LazyLock::new(|| Ref::new(Platform { devices: OnceLock::new() }));

@@ -5,6 +5,7 @@ use crate::error::{OrCode, Result};
 use crate::ffi::{Info, Ref, named_version, version};
 use crate::platform::{self, PLATFORM};
 use opencl_sys::*;
+use spiracl::NEWEST_SPIRV_MINOR;
 use spiracl::options::Extension;
 
 /// Limits that only bound arrays in hosts. They are well above what OpenCL demands.
@@ -252,10 +253,15 @@ fn absent(name: cl_device_info) -> Option<Info> {
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_LUID_KHR => 0u64.into(),
         CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES => 0usize.into(),
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => "".into(),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => {
-            Info::EMPTY
+        CL_DEVICE_IL_VERSION => {
+            Vec::from_iter((0..=NEWEST_SPIRV_MINOR).map(|minor| format!("SPIR-V_1.{minor}"))).join(" ").into()
         }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            Vec::from_iter((0..=NEWEST_SPIRV_MINOR).map(|minor| named_version("SPIR-V", version(1, minor))))
+                .into()
+        }
+        CL_DEVICE_BUILT_IN_KERNELS => "".into(),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => Info::EMPTY,
         CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
         | opencl_sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR => {
             [false; 6].into()

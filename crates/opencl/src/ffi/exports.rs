@@ -57,6 +57,9 @@ pub(super) unsafe extern "C" fn extension_function(name: *const c_char) -> *mut 
         Some("clCreateCommandQueueWithPropertiesKHR") => {
             table.clCreateCommandQueueWithProperties.map(|function| function as *mut c_void)
         }
+        Some("clCreateProgramWithILKHR") => {
+            table.clCreateProgramWithIL.map(|function| function as *mut c_void)
+        }
         _ => None,
     };
     function.unwrap_or(std::ptr::null_mut())

@@ -1,13 +1,18 @@
 //! Program binaries. `docs/driver.md` has the format.
 //!
-//! A binary holds preprocessed source and the options to compile it with. Compiling is about as quick
+//! A binary holds preprocessed source or OpenCL SPIR-V, and the options to compile it with. Compiling is about as quick
 //! as loading would be, and the format then outlives every change to the compiler.
 
 use opencl_sys::*;
 use spiracl::reflection::{Reflection, words_from_bytes};
 
 const MAGIC: &[u8; 8] = b"spiracl\0";
-const FORMAT_VERSION: u32 = 1;
+/// A binary has the first version unless it needs the second, so that older drivers load all that they can.
+const WITH_SOURCE_ONLY: u32 = 1;
+const WITH_SPIRV: u32 = 2;
+
+/// What diagnostics call the program.
+pub const SOURCE_NAME: &str = "<source>";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Binary {
@@ -20,8 +25,22 @@ pub enum Binary {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unit {
     pub options: String,
-    /// Preprocessed, so the options' macros and include folders have had their effect.
+    /// SPIR-V, or source that is preprocessed, so the options' macros and include folders have had their effect.
     pub text: Vec<u8>,
+}
+
+impl Unit {
+    pub fn is_spirv(&self) -> bool {
+        self.text.get(..4).is_some_and(|magic| words_from_bytes(magic).is_ok())
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.is_spirv() { "<SPIR-V>" } else { SOURCE_NAME }
+    }
+}
+
+fn version_for(units: &[Unit]) -> u32 {
+    if units.iter().any(Unit::is_spirv) { WITH_SPIRV } else { WITH_SOURCE_ONLY }
 }
 
 fn take_word(bytes: &mut &[u8]) -> Option<u32> {
@@ -47,7 +66,9 @@ impl Binary {
             Self::Module(words) => return words.iter().flat_map(|word| word.to_le_bytes()).collect(),
         };
         let mut bytes = MAGIC.to_vec();
-        bytes.extend([FORMAT_VERSION, binary_type, units.len() as u32].map(u32::to_le_bytes).as_flattened());
+        bytes.extend(
+            [version_for(units), binary_type, units.len() as u32].map(u32::to_le_bytes).as_flattened(),
+        );
         for block in units.iter().flat_map(|unit| [unit.options.as_bytes(), &unit.text]) {
             bytes.extend((block.len() as u32).to_le_bytes());
             bytes.extend(block);
@@ -66,7 +87,7 @@ impl Binary {
         let (body, checksum) = bytes.split_last_chunk()?;
         let mut rest =
             body.strip_prefix(MAGIC).filter(|_| crc32fast::hash(body) == u32::from_le_bytes(*checksum))?;
-        take_word(&mut rest).filter(|&version| version == FORMAT_VERSION)?;
+        let version = take_word(&mut rest)?;
         let types = [
             CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
             CL_PROGRAM_BINARY_TYPE_LIBRARY,
@@ -80,7 +101,8 @@ impl Binary {
                 text: take_block(&mut rest)?.into(),
             })
         };
-        let units = (0..count).map(unit).collect::<Option<_>>()?;
-        rest.is_empty().then_some(Self::Units(binary_type, units))
+        let units = (0..count).map(unit).collect::<Option<Vec<_>>>()?;
+        (rest.is_empty() && (version_for(&units)..=WITH_SPIRV).contains(&version))
+            .then_some(Self::Units(binary_type, units))
     }
 }

@@ -3,10 +3,10 @@
 // OpenCL fixes these signatures.
 #![allow(clippy::too_many_arguments)]
 
-use super::binary::{Binary, Unit};
+use super::binary::{Binary, SOURCE_NAME, Unit};
 use super::dump::Dump;
 use super::headers::Snapshot;
-use super::{Build, Program, choose_devices};
+use super::{Build, Origin, Program, choose_devices};
 use crate::context::Context;
 use crate::device::{self, Device};
 use crate::error::{OrCode, Result, fail, require};
@@ -19,9 +19,6 @@ use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
-
-/// What diagnostics call the program.
-const SOURCE_NAME: &str = "<source>";
 
 /// The codes for bad options and for a bad program.
 type Codes = (cl_int, cl_int);
@@ -95,7 +92,7 @@ fn for_each_device(
     };
     let mut result = Ok(());
     for (device, (index, target)) in devices.iter().zip(targets) {
-        let dump = Dump::start(program.source.as_deref(), options);
+        let dump = Dump::start(program.source(), options);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let build = step(device, target, &before[index])?;
             build.executable.iter().try_for_each(Executable::lower_all)?;
@@ -112,7 +109,8 @@ fn for_each_device(
                 };
                 log::at(log::FAILURES, format_args!("{log}"));
                 result = result.and(fail(code));
-                let kept = if program.source.is_some() { Build::NONE } else { before[index].clone() };
+                let kept =
+                    if let Origin::Binaries = program.origin { before[index].clone() } else { Build::NONE };
                 Build { status: CL_BUILD_ERROR, log: log + "\n", executable: None, ..kept }
             }
         };
@@ -144,7 +142,7 @@ fn link_units(target: &Target, units: Vec<Unit>) -> Outcome<Build> {
         let mut options = parse_options(target, &unit.options)?;
         // Compiling the unit has used the first and shown the second.
         (options.preprocessor, options.warnings.ignore) = (Default::default(), true);
-        Ok((Source::new(SOURCE_NAME, unit.text.clone()), options))
+        Ok((Source::new(unit.name(), unit.text.clone()), options))
     };
     let prepared = units.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
     let describes_arguments = prepared.iter().any(|(_, options)| options.output.kernel_argument_info);
@@ -195,9 +193,10 @@ pub fn build(
     let (callback, options) = (callback.with(data)?, options.get().unwrap_or_default());
     let devices = choose_devices(&program.devices, count, &devices)?;
     let result =
-        for_each_device(&program, &devices, &options, BUILDING, |_, target, before| match &program.source {
-            Some(text) => build_source(target, text, &options),
-            None => build_binary(target, before, &options),
+        for_each_device(&program, &devices, &options, BUILDING, |_, target, before| match &program.origin {
+            Origin::Source(text) => build_source(target, text, &options),
+            Origin::Il(il) => link_units(target, vec![il.unit(&options)]),
+            Origin::Binaries => build_binary(target, before, &options),
         });
     notify(&program, callback, result)
 }
@@ -219,16 +218,20 @@ pub fn compile(
     let mut embedded = MemoryIncludes::new();
     for (index, header) in headers.get::<Vec<_>>(header_count, CL_INVALID_VALUE)?.iter().enumerate() {
         let name = String::from_utf8_lossy(names.string(index, None).or_code(CL_INVALID_VALUE)?);
-        embedded.add(&*name, header.source.clone().or_code(CL_INVALID_OPERATION)?);
+        embedded.add(&*name, header.source().or_code(CL_INVALID_OPERATION)?.to_vec());
     }
-    let source = Source::new(SOURCE_NAME, program.source.clone().or_code(CL_INVALID_OPERATION)?);
+    require(!matches!(program.origin, Origin::Binaries), CL_INVALID_OPERATION)?;
     let result = for_each_device(&program, &devices, &option_text, COMPILING, |_, target, _| {
-        let (options, includes) = (parse_options(target, &option_text)?, Files::behind(&embedded));
-        let log = render(&spiracl::check(vec![source.clone()], &options, &includes)?);
-        let unit = Unit {
-            options: option_text.clone(),
-            text: spiracl::preprocess(vec![source.clone()], &options, &includes)?.0,
+        let mut unit = match &program.origin {
+            Origin::Il(il) => il.unit(&option_text),
+            _ => Unit { options: option_text.clone(), text: program.source().unwrap_or_default().into() },
         };
+        let (options, includes) = (parse_options(target, &unit.options)?, Files::behind(&embedded));
+        let source = Source::new(unit.name(), unit.text.clone());
+        let log = render(&spiracl::check(vec![source.clone()], &options, &includes)?);
+        if !unit.is_spirv() {
+            unit.text = spiracl::preprocess(vec![source], &options, &includes)?.0;
+        }
         Ok(Build { log, ..Build::holding(Binary::Units(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, vec![unit])) })
     });
     notify(&program, callback, result)
@@ -293,7 +296,7 @@ pub fn link(
     }
     require(!linked.is_empty(), CL_INVALID_OPERATION)?;
     let builds = vec![Build::NONE; devices.len()];
-    let program = Program::create(context, devices, None, builds);
+    let program = Program::create(context, devices, Origin::Binaries, builds);
     let result = for_each_device(&program, &linked, &options, LINKING, |device, target, _| {
         let units = inputs.iter().filter_map(|input| units_of(input, device)).flatten().collect();
         if library {

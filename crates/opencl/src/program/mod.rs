@@ -1,9 +1,10 @@
-//! Programs: source or binaries, and what has been built from them for each device.
+//! Programs: source, SPIR-V or binaries, and what has been built from them for each device.
 
 mod binary;
 pub mod build;
 mod dump;
 mod headers;
+pub mod il;
 
 use crate::context::Context;
 use crate::device::Device;
@@ -20,11 +21,18 @@ use std::sync::{Arc, LazyLock};
 pub struct Program {
     pub context: Ref<Context>,
     pub devices: Vec<Ref<Device>>,
-    source: Option<Vec<u8>>,
+    origin: Origin,
     /// One for each device.
     builds: Mutex<Vec<Build>>,
     /// While it has kernels, it cannot be built again.
     pub kernel_count: AtomicUsize,
+}
+
+enum Origin {
+    Source(Vec<u8>),
+    Il(il::Il),
+    /// Given, or made by linking.
+    Binaries,
 }
 
 /// Few applications ask for a binary, so a build from source makes its own only then.
@@ -74,16 +82,20 @@ impl Program {
     fn create(
         context: Ref<Context>,
         devices: Vec<Ref<Device>>,
-        source: Option<Vec<u8>>,
+        origin: Origin,
         builds: Vec<Build>,
     ) -> Ref<Self> {
         Ref::new(Self {
             context,
             devices,
-            source,
+            origin,
             builds: Mutex::new(builds),
             kernel_count: AtomicUsize::new(0),
         })
+    }
+
+    fn source(&self) -> Option<&[u8]> {
+        if let Origin::Source(text) = &self.origin { Some(text) } else { None }
     }
 
     pub fn index_of(&self, device: &Ref<Device>) -> Result<usize> {
@@ -136,7 +148,7 @@ pub fn create_with_source(
     }
     let devices = context.devices.clone();
     let builds = vec![Build::NONE; devices.len()];
-    Ok(Program::create(context, devices, Some(source), builds))
+    Ok(Program::create(context, devices, Origin::Source(source), builds))
 }
 
 pub fn create_with_binary(
@@ -156,7 +168,7 @@ pub fn create_with_binary(
     };
     let builds: Vec<_> = lengths.iter().enumerate().map(decode).collect();
     statuses.set_all(builds.iter().map(|build| build.as_ref().map_or_else(|error| error.0, |_| CL_SUCCESS)));
-    Ok(Program::create(context, devices, None, builds.into_iter().collect::<Result<_>>()?))
+    Ok(Program::create(context, devices, Origin::Binaries, builds.into_iter().collect::<Result<_>>()?))
 }
 
 /// No device has any, so no list of names is valid.
@@ -176,8 +188,11 @@ pub fn get_info(program: Ref<Program>, name: cl_program_info) -> Result<Info> {
         CL_PROGRAM_CONTEXT => (&program.context).into(),
         CL_PROGRAM_NUM_DEVICES => (program.devices.len() as cl_uint).into(),
         CL_PROGRAM_DEVICES => (&program.devices).into(),
-        CL_PROGRAM_SOURCE => [program.source.as_deref().unwrap_or_default(), &[0]].concat().into(),
-        CL_PROGRAM_IL => Info::EMPTY,
+        CL_PROGRAM_SOURCE => [program.source().unwrap_or_default(), &[0]].concat().into(),
+        CL_PROGRAM_IL => match &program.origin {
+            Origin::Il(il) => il.module.clone().into(),
+            _ => Info::EMPTY,
+        },
         CL_PROGRAM_BINARY_SIZES => Vec::from_iter(binaries().iter().map(Vec::len)).into(),
         CL_PROGRAM_BINARIES => Info::Scattered(binaries()),
         CL_PROGRAM_NUM_KERNELS => program.kernel_names()?.len().into(),

@@ -172,3 +172,107 @@ fn what_vulkan_cannot_express_fails_the_build_with_its_place() {
     assert!(log.contains("Vulkan needs") && log.contains("<source>:3:"), "{log}");
     assert_eq!(create!(clCreateKernel(program, c"fine".as_ptr())), Err(CL_INVALID_PROGRAM_EXECUTABLE));
 }
+
+/// Gives `scale(first + second)`. `scale` is imported, and the other two are specialization constants.
+const SPECIALIZED: &str = r#"
+    OpCapability Addresses
+    OpCapability Linkage
+    OpCapability Kernel
+    OpCapability Int8
+    OpMemoryModel PhysicalBITS OpenCL
+    OpEntryPoint Kernel %k "k"
+    OpName %out "out"
+    OpDecorate %first SpecId 3
+    OpDecorate %second SpecId 4
+    OpDecorate %scale LinkageAttributes "scale" Import
+    %void = OpTypeVoid
+    %byte = OpTypeInt 8 0
+    %int = OpTypeInt 32 0
+    %pointer = OpTypePointer CrossWorkgroup %int
+    %kernel_type = OpTypeFunction %void %pointer
+    %scale_type = OpTypeFunction %int %int
+    %first = OpSpecConstant %int 100
+    %second = OpSpecConstant %byte 1
+    %scale = OpFunction %int None %scale_type
+    %x = OpFunctionParameter %int
+    OpFunctionEnd
+    %k = OpFunction %void None %kernel_type
+    %out = OpFunctionParameter %pointer
+    %entry = OpLabel
+    %wide = OpUConvert %int %second
+    %sum = OpIAdd %int %first %wide
+    %scaled = OpFunctionCall %int %scale %sum
+    OpStore %out %scaled
+    OpReturn
+    OpFunctionEnd"#;
+
+fn address_bits(session: &Session) -> u32 {
+    query!(u32: clGetDeviceInfo(session.device, CL_DEVICE_ADDRESS_BITS))[0]
+}
+
+fn from_il(session: &Session, il: &[u8]) -> Result<Raw, cl_int> {
+    create!(clCreateProgramWithIL(session.context, il.as_ptr().cast(), il.len()))
+}
+
+fn compile(program: Raw) -> Raw {
+    ok!(clCompileProgram(program, 0, null(), null(), 0, null(), null_mut(), None, null_mut()));
+    program
+}
+
+#[test]
+fn spirv_is_specialized_linked_with_source_and_kept_in_binaries() {
+    let (session, folder) = (Session::new(0), tempfile::tempdir().unwrap());
+    let text = folder.path().join("k.spvasm");
+    std::fs::write(&text, SPECIALIZED.replace("BITS", &address_bits(&session).to_string())).unwrap();
+    let il = std::process::Command::new("spirv-as").arg(text).args(["-o", "-"]).output().unwrap().stdout;
+    let program = from_il(&session, &il).unwrap();
+    assert_eq!(query!(u8: clGetProgramInfo(program, CL_PROGRAM_IL)), il);
+    assert_eq!(session.build(program, ""), CL_BUILD_PROGRAM_FAILURE);
+    assert!(session.log(program).contains("undefined function 'scale'"), "{}", session.log(program));
+
+    let helper = compile(session.source("int scale(int x) { return 2 * x; }"));
+    assert_eq!(result_of(&session, link(&session, c"", &[compile(program), helper]).0), 202);
+    let specialize = |program, id, value: &[u8]| {
+        cl!(clSetProgramSpecializationConstant(program, id, value.len(), value.as_ptr().cast()))
+    };
+    assert_eq!(
+        [specialize(program, 4, &[200]), specialize(program, 3, &(-179i32).to_le_bytes())],
+        [CL_SUCCESS; 2]
+    );
+    assert_eq!(
+        [specialize(program, 5, &[0]), specialize(program, 3, &[0]), specialize(helper, 4, &[0])],
+        [CL_INVALID_SPEC_ID, CL_INVALID_VALUE, CL_INVALID_PROGRAM]
+    );
+    let object = load(&session, &binary(compile(program))).unwrap();
+    let bytes = binary(link(&session, c"", &[object, helper]).0);
+    assert_eq!((bytes[8], binary(helper)[8]), (2, 1));
+    assert_eq!(result_of(&session, load(&session, &bytes).unwrap()), 42);
+    assert_eq!(
+        [from_il(&session, &il[..il.len() - 9]), from_il(&session, b"kernel")],
+        [Err(CL_INVALID_VALUE); 2]
+    );
+}
+
+#[test]
+fn spirv_builds_and_describes_its_arguments() {
+    let session = Session::new(0);
+    let versions = text(query!(u8: clGetDeviceInfo(session.device, CL_DEVICE_IL_VERSION)));
+    assert!(versions.starts_with("SPIR-V_1.0 ") && versions.ends_with(" SPIR-V_1.6"), "{versions}");
+    let arch = if address_bits(&session) == 32 { "spir" } else { "spir64" };
+    let compiler = spiracl::Compiler::new(format!("--target opencl -arch={arch}").parse().unwrap());
+    let module = compiler.compile_str("kernel void k(global uint *out) { *out = 11; }").unwrap();
+    let program = from_il(&session, &module.to_bytes()).unwrap();
+    assert_eq!((session.build(program, ""), result_of(&session, program)), (CL_SUCCESS, 11));
+    let kernel = session.kernel_of(program, &[]);
+    let about = |name| text(query!(u8: clGetKernelArgInfo(kernel, 0, name)));
+    assert_eq!([about(CL_KERNEL_ARG_NAME), about(CL_KERNEL_ARG_TYPE_NAME)], ["out", "uint*"]);
+}
+
+/// A driver that knew no later version wrote it, by linking two objects with options of their own.
+#[test]
+fn a_stored_binary_of_version_1_still_opens() {
+    let (session, bytes) = (Session::new(0), include_bytes!("version-1.bin"));
+    assert_eq!(bytes[8..12], 1u32.to_le_bytes());
+    let program = load(&session, bytes).unwrap();
+    assert_eq!((session.build(program, ""), result_of(&session, program)), (CL_SUCCESS, 42));
+}
