@@ -9,7 +9,7 @@ use spiracl_llvm::model::{Attribute, AttributesId, Function, FunctionId, Value};
 
 use crate::function::{param_attributes, returns_through_pointer};
 use crate::operand::{Form, Operand};
-use crate::{Importer, Outcome, limits, require};
+use crate::{Importer, Outcome, limits, require, spirv};
 
 #[derive(Clone, Copy)]
 pub enum Callee<'a> {
@@ -18,6 +18,7 @@ pub enum Callee<'a> {
     /// The name, less `llvm.`.
     Intrinsic(&'a str),
     Printf,
+    Spirv(spirv::Instruction<'a>),
     /// `__translate_sampler_initializer`, which makes a sampler from its mask.
     Sampler,
 }
@@ -91,6 +92,11 @@ impl<'a> Importer<'a> {
             "printf" => Callee::Printf,
             "__translate_sampler_initializer" => Callee::Sampler,
             name if name.starts_with("llvm.") => Callee::Intrinsic(&name["llvm.".len()..]),
+            name if name.contains("__spirv_") => match spirv::Instruction::named(name) {
+                Some(instruction) if instruction.is_printf() => Callee::Printf,
+                Some(instruction) => Callee::Spirv(instruction),
+                None => Callee::Function(self.declare_function(id)?),
+            },
             _ => match self.declared_builtin(function)? {
                 Some(overload) if overload.lowering() == Lowering::Printf => Callee::Printf,
                 Some(overload) => Callee::Builtin(overload),
@@ -150,6 +156,7 @@ impl<'a> Importer<'a> {
                 let values: Values = operands[..params.len()].iter().map(Operand::value).collect();
                 self.b.emit(Op::Builtin(overload), result.single().unwrap_or(Type::VOID), &values)
             }
+            Callee::Spirv(instruction) => return self.spirv_call(instruction, result, &operands),
             Callee::Printf => self.printf(result, &operands)?,
             Callee::Sampler | Callee::Intrinsic(_) => {
                 require(result.holder == ir::Scalar::Sampler && operands.len() == 1)?;

@@ -157,6 +157,7 @@ impl Importer<'_> {
             let op = instruction::name(function.body.insts()[self.body.at].op);
             self.error_in(&function.symbol, position, &format!("{op}: {fault}"))
         })?;
+        self.drop_built_in_addresses();
         self.module[made] = std::mem::replace(&mut self.b, scratch_builder()).finish();
         Ok(())
     }

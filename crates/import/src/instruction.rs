@@ -118,7 +118,10 @@ impl Importer<'_> {
                 let pointer = self.pointer(pointer)?;
                 match access.atomic {
                     Some(_) => self.atomic_load(access, pointer, result),
-                    None => self.load(result, pointer, memory::access(access)),
+                    None => match self.load_built_in(result, pointer) {
+                        Some(built_in) => Ok(built_in),
+                        None => self.load(result, pointer, memory::access(access)),
+                    },
                 }
             }
             (Op::Store(access), &[value, pointer]) => {

@@ -23,6 +23,7 @@ mod intrinsics;
 mod kernel;
 mod memory;
 mod operand;
+mod spirv;
 mod types;
 
 use std::cell::Cell;

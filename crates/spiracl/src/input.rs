@@ -59,6 +59,11 @@ impl Source {
     }
 }
 
+/// The `SpecId` of each specialization constant of an OpenCL SPIR-V module, and its size in bytes.
+pub fn specialization_constants(module: &[u8]) -> Result<Vec<(u32, usize)>, crate::Error> {
+    spiracl_spirv_reader::specialization_constants(module).map_err(|error| crate::Error::new(error.message))
+}
+
 /// An input, once its format has been read.
 pub(crate) enum Input {
     Source(Source),

@@ -41,7 +41,7 @@ mod targets;
 pub use compiler::Compiler;
 pub use error::Error;
 pub use files::{Files, Source};
-pub use input::InputKind;
+pub use input::{InputKind, specialization_constants};
 pub use module::Module;
 pub use pipeline::*;
 pub use spiracl_builtins as builtins;
@@ -52,4 +52,5 @@ pub use spiracl_reflection as reflection;
 #[cfg(feature = "runtime")]
 pub use spiracl_runtime as runtime;
 pub use spiracl_source::{Note, NoteKind, Report, Severity, Span};
+pub use spiracl_spirv_reader::NEWEST_MINOR_VERSION as NEWEST_SPIRV_MINOR;
 pub use targets::Artifact;

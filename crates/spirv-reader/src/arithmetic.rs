@@ -82,7 +82,7 @@ impl Reader<'_> {
         } else if let Some(value) = self.conversion(op, ty, &decorations, operands)? {
             flags |= self.operand(operands.word()?)?.flags;
             value
-        } else if let Some((value, inherited)) = self.access_chain(op, ty, operands)? {
+        } else if let Some((value, inherited)) = self.access_chain(op, self.ty(ty_id)?, operands)? {
             flags |= inherited;
             value
         } else {

@@ -81,7 +81,7 @@ impl Reader<'_> {
         }
     }
 
-    fn member_type(&self, ty: TypeId, index: u32) -> Result<TypeId> {
+    pub fn member_type(&self, ty: TypeId, index: u32) -> Result<TypeId> {
         match &self.module.types[ty] {
             _ if u64::from(index) >= self.member_count(ty) => {
                 Err(format!("an operand has no member {index}"))

@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     /// The value and the width of an integer.
-    fn integer(&self, id: ConstantId) -> Option<(u64, u32)> {
+    pub fn integer(&self, id: ConstantId) -> Option<(u64, u32)> {
         let constant = &self.module.constants[id];
         match (&constant.kind, &self.module.types[constant.ty]) {
             (&ConstantKind::Bits(value), &Model::Int(width @ ..=64)) => Some((value, width)),

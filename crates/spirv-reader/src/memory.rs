@@ -77,7 +77,7 @@ impl Reader<'_> {
     pub fn access_chain(
         &mut self,
         op: Op,
-        ty: TypeId,
+        ty: Type,
         mut operands: Operands,
     ) -> Result<Option<(Value, Flags)>> {
         let (is_typed, has_element, in_bounds) = match op {
@@ -93,7 +93,7 @@ impl Reader<'_> {
         };
         let stated = if is_typed { None } else { Some(self.ty(operands.word()?)?) };
         let base = self.operand(operands.word()?)?;
-        let source = stated.map_or_else(|| self.pointee(base), Ok)?;
+        let mut source = stated.map_or_else(|| self.pointee(base), Ok)?;
         let mut values = SmallVec::<[Value; 8]>::from_slice(&[base.value]);
         if !has_element {
             values.push(self.int(32, 0));
@@ -101,8 +101,25 @@ impl Reader<'_> {
         while !operands.0.is_empty() {
             values.push(self.value(&mut operands)?);
         }
-        let address = self.emit(model::Op::ElementPointer { source: source.model, in_bounds }, ty, &values);
+        if let Some(byte) = self.miscounted_bytes(source, ty, &values) {
+            source = byte;
+            values.remove(1);
+        }
+        let address =
+            self.emit(model::Op::ElementPointer { source: source.model, in_bounds }, ty.model, &values);
         Ok(Some((address, if source.has_packed { base.flags | Flags::PACKED } else { base.flags })))
+    }
+
+    /// In an initialiser, clang 22 writes an offset in bytes as if it were an index into the variable. The result's
+    /// type gives that away, and is what this gives: a byte, where the chain would lead to something else.
+    fn miscounted_bytes(&self, source: Type, result: Type, values: &[Value]) -> Option<Type> {
+        let (None, &[_, Value::Constant(zero), Value::Constant(index)]) = (self.function, values) else {
+            return None;
+        };
+        let byte =
+            self.ty(result.pointee?).ok().filter(|ty| self.module.types[ty.model] == model::Type::Int(8))?;
+        let member = self.member_type(source.model, self.integer(index)?.0.try_into().ok()?);
+        (self.integer(zero)?.0 == 0 && member != Ok(byte.model)).then_some(byte)
     }
 
     /// The size of what a pointer points to, or how many of those lie between two.
@@ -157,8 +174,8 @@ impl Reader<'_> {
         }
         let (void, volatile) = (self.void(), self.int(1, (write.volatile || read.volatile).into()));
         let (name, from, ends) = match self.holds_zeros(source.value) {
-            true => ("llvm.memset", self.int(8, 0), &[write][..]),
-            false => ("llvm.memcpy", source.value, &[write, read][..]),
+            true => ("llvm.memset.p0", self.int(8, 0), &[write][..]),
+            false => ("llvm.memcpy.p0", source.value, &[write, read][..]),
         };
         self.call(name.into(), void, &[target.value, from, size, volatile])?;
         let params = ends.iter().map(|end| vec![Attribute::Align(1 << end.align_log2)]).collect();

@@ -118,7 +118,7 @@ impl Kernel {
     fn check(&self, flags: &str) {
         let folder = self.assemble();
         for level in ["-O0", "-O2"] {
-            let outcome = folder.run(&format!("test k.cl --program k.spv -- {level} {flags}"));
+            let outcome = folder.run(&format!("test k.cl --program k.spv {level} {flags}"));
             let said = String::from_utf8_lossy(&outcome.stdout);
             assert!(said.contains("1 passed, 0 failed"), "{level}: {said}{}", outcome.stderr);
         }
