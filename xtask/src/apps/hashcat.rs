@@ -117,7 +117,7 @@ fn recover(site: &Site, mode: &Mode) -> Result<String> {
         fs::write(site.folder.join(name), text)?;
     }
     let mut command = site.command("hashcat")?;
-    command.args(["--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1"]);
+    command.args(["--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1,2"]);
     command.args(["--hwmon-disable", "--potfile-disable", "--outfile=found", "--outfile-format=2"]);
     command.arg(format!("--hash-type={}", mode.number)).args(mode.optimised.then_some("-O"));
     let log = site.logged("hashcat", command.arg("hash").args(mode.attack))?;

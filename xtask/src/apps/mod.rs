@@ -72,7 +72,7 @@ impl Apps {
                 known()
             );
         }
-        let judges = Judges::fetch()?;
+        let judges = (!Judges::device_is_chosen()).then(Judges::fetch).transpose()?;
         let driver = match &self.driver {
             Some(driver) => std::path::absolute(driver)?,
             None => crate::driver::build("checked")?,
@@ -88,7 +88,8 @@ impl Apps {
                 .iter()
                 .filter(|package| !is_installed(package))
                 .try_for_each(|package| debian::install(package))?;
-            let site = Site { judges: &judges, driver: &driver, folder: shell::target("apps").join(&path) };
+            let site =
+                Site { judges: judges.as_ref(), driver: &driver, folder: shell::target("apps").join(&path) };
             if site.folder.exists() {
                 fs::remove_dir_all(&site.folder)?;
             }
@@ -116,7 +117,8 @@ fn is_installed(package: &str) -> bool {
 
 /// Where one check runs.
 struct Site<'a> {
-    judges: &'a Judges,
+    /// Gives lavapipe, unless the environment chooses a device.
+    judges: Option<&'a Judges>,
     driver: &'a Path,
     folder: PathBuf,
 }
@@ -125,7 +127,7 @@ impl Site<'_> {
     /// `program`, to which the driver is the only platform.
     fn command(&self, program: &str) -> Result<Command> {
         let mut command = shell::limited(Path::new(program), TIME_LIMIT);
-        self.judges.equip(&mut command)?;
+        self.judges.iter().try_for_each(|judges| judges.equip(&mut command))?;
         command.current_dir(&self.folder).env("OCL_ICD_VENDORS", self.driver).env("LC_ALL", "C.UTF-8");
         for variable in ["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
             command.env(variable, &self.folder);

@@ -35,6 +35,8 @@ const FEATURES: &str = "-enable-feature-macros=__opencl_c_images,__opencl_c_3d_i
 pub enum FlagSet {
     /// None
     Plain,
+    /// None, in a form that any OpenCL driver takes
+    Joined,
     /// The least that clspv needs, with its default interface
     Clspv,
     /// Those with which clspv compiles the most programs
@@ -102,12 +104,9 @@ impl Program {
     pub fn words(&self, set: FlagSet) -> Result<Vec<String>> {
         let mut words = vec![self.path.clone()];
         words.extend(self.flags.iter().cloned());
-        let added = match set {
-            FlagSet::Plain => return Ok(words),
-            FlagSet::Clspv => UNLOCK.into(),
-            FlagSet::Fair => format!("{UNLOCK} {FAIR}"),
-            FlagSet::Clvk => CLVK.into(),
-        };
+        if set == FlagSet::Plain {
+            return Ok(words);
+        }
         let mut files = Vec::new();
         while let Some(at) = words.iter().position(|word| word == "-include") {
             files.extend(words.drain(at..at + 2).skip(1));
@@ -120,7 +119,19 @@ impl Program {
             words[0] = joined.to_string_lossy().into();
             words.push("-I.".into());
         }
-        words.extend(added.split_whitespace().map(String::from));
+        words.extend(self.added_flags(set));
+        Ok(words)
+    }
+
+    /// What `set` adds to the program's own flags.
+    pub fn added_flags(&self, set: FlagSet) -> Vec<String> {
+        let added = match set {
+            FlagSet::Plain | FlagSet::Joined => return Vec::new(),
+            FlagSet::Clspv => UNLOCK.into(),
+            FlagSet::Fair => format!("{UNLOCK} {FAIR}"),
+            FlagSet::Clvk => CLVK.into(),
+        };
+        let mut words: Vec<_> = added.split_whitespace().map(String::from).collect();
         let standard = |version| self.flags.iter().any(|flag| flag.strip_prefix("-cl-std=") == Some(version));
         if standard("CL2.0") || standard("CL3.0") {
             words.push("-inline-entry-points".into());
@@ -128,6 +139,6 @@ impl Program {
         if standard("CL3.0") {
             words.push(FEATURES.into());
         }
-        Ok(words)
+        words
     }
 }

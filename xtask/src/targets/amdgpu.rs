@@ -11,9 +11,9 @@ use crate::fetch::{peers, tool_chains};
 use crate::shell::Run;
 
 const CPU: &str = "-mcpu=gfx1100";
-const OURS: [&str; 2] = ["--target=amdgpu", CPU];
+pub(super) const OURS: [&str; 2] = ["--target=amdgpu", CPU];
 /// clang declares shuffles and integer dot products for this target only if their macros are defined.
-const CLANG: &[&str] = &[
+pub(super) const CLANG: &[&str] = &[
     "--target=amdgcn-amd-amdhsa",
     CPU,
     "-nogpulib",
@@ -53,8 +53,7 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
         let mut spiracl = tool(compiler);
         spiracl.arg("--rocm-device-lib-path").arg(&libraries);
         attempt_all([compile(&mut spiracl, program, &OURS, &suffixed(stem, "hsaco"))?])
-    })?;
-    trial.time("amdgpu speed", &OURS, &[CLANG, &["-O2"]].concat())
+    })
 }
 
 /// What LLVM's code generator records of each kernel in the module `file`, by name. The bodies are emptied

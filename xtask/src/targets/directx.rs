@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 
 use super::{Trial, Verdict, compile, suffixed, tool, values};
-use crate::corpus::{FlagSet, Program};
+use crate::corpus::Program;
 use crate::fetch::judges::Judges;
-use crate::fetch::{dxil, peers, tool_chains};
+use crate::fetch::{dxil, tool_chains};
 use crate::shell;
 
 /// dxil-spirv asks Vulkan to keep neither infinities nor the denormals of doubles, so lavapipe loses them in these.
@@ -47,14 +47,6 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
     let judges = Judges::fetch()?;
     values::judge(trial, "directx", NOT_FOR_LAVAPIPE, |judge| {
         judges.equip(judge.arg("--with").arg(dxil::translator()?))
-    })?;
-    let compiler = trial.compiler;
-    trial.race("directx speed", "clspv", |program, output| {
-        let Some(first) = kernels(compiler, program, output)?.into_iter().next() else { return Ok(None) };
-        let mut commands = [Command::new(compiler), Command::new(peers::Clspv::fetch()?.command)];
-        compile(&mut commands[0], program, &["--target=directx", "--kernel", &first], output)?;
-        commands[1].args(program.words(FlagSet::Fair)?).arg("-o").arg(output).current_dir(&program.root);
-        Ok(Some(commands))
     })
 }
 
@@ -64,7 +56,7 @@ fn with_input(mut command: Command, file: &Path) -> Result<Command> {
 }
 
 /// Asked for a kernel that no program can have, the compiler lists those that this one has.
-fn kernels(compiler: &Path, program: &Program, output: &Path) -> Result<Vec<String>> {
+pub(super) fn kernels(compiler: &Path, program: &Program, output: &Path) -> Result<Vec<String>> {
     let said =
         shell::attempt(compile(&mut tool(compiler), program, &["--target=directx", "--kernel=?"], output)?)?;
     let said = said.err().unwrap_or_default();

@@ -7,6 +7,7 @@ mod speed;
 mod spir;
 mod values;
 
+pub use speed::commands as timed_commands;
 pub use values::executable as judge_executable;
 
 use std::fs;
@@ -29,7 +30,7 @@ const SAMPLE: usize = 4;
 type Verdict = Result<(), String>;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Name {
+pub enum Name {
     /// `valid` (spirv-val), `cases`, `piglit` and `scenes` (Intel's CPU runtime), and `pocl` (what that gets wrong)
     Opencl,
     /// `text` and `bitcode` (LLVM's verifier), and `cases`, `piglit` and `scenes` (Intel's CPU runtime)
@@ -38,6 +39,22 @@ enum Name {
     Amdgpu,
     /// `valid` (Microsoft's validator), `text` (LLVM), `digest` (dxil.dll), and `cases` and `piglit` (dxil-spirv)
     Directx,
+}
+
+impl Name {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Opencl => "OpenCL SPIR-V",
+            Self::Spir => "SPIR",
+            Self::Amdgpu => "AMDGPU",
+            Self::Directx => "DirectX",
+        }
+    }
+
+    /// The compiler that its speed is compared with. No other takes OpenCL C to DirectX.
+    pub fn peer(self) -> &'static str {
+        if matches!(self, Self::Directx) { "clspv" } else { "clang" }
+    }
 }
 
 #[derive(Args)]
@@ -108,7 +125,8 @@ impl<'a> Trial<'a> {
             Name::Directx => directx::judge(self),
             Name::Spir => spir::judge(self),
             Name::Amdgpu => amdgpu::judge(self),
-        }
+        }?;
+        self.race(name)
     }
 
     fn finish(self, verbose: bool) -> Result<()> {

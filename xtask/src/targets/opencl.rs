@@ -50,5 +50,5 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
             tool_chains::choose_new_pocl(judge.args(["--with", "libOpenCL.so.1"]))
         })?;
     }
-    trial.time("opencl speed", &["--target=opencl"], &["--target=spirv64", "-x", "cl", "-O2", "-c"])
+    Ok(())
 }

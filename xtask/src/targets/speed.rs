@@ -10,8 +10,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::{Trial, compile};
-use crate::corpus::Program;
+use super::{Name, Trial, amdgpu, compile, directx};
+use crate::corpus::{FlagSet, Program};
 use crate::fetch::peers;
 use crate::jobs::Progress;
 use crate::shell;
@@ -58,25 +58,40 @@ fn summary(ratios: &[(f64, &Program)]) -> Option<(f64, String)> {
     ))
 }
 
-impl Trial<'_> {
-    /// With `ours` for spiracl and `theirs` for clang.
-    pub(super) fn time(&mut self, label: &str, ours: &[&str], theirs: &[&str]) -> Result<()> {
-        let compiler = self.compiler;
-        self.race(label, "clang", |program, output| {
-            let mut commands = [Command::new(compiler), Command::new(peers::clang()?)];
-            compile(&mut commands[0], program, ours, output)?;
-            compile(&mut commands[1], program, theirs, output)?;
-            Ok(Some(commands))
-        })
-    }
+/// Our command and the peer's, to be run in the program's folder. DirectX has none for a program with no kernel.
+pub fn commands(
+    name: Name,
+    compiler: &Path,
+    program: &Program,
+    output: &Path,
+) -> Result<Option<[Command; 2]>> {
+    let mut ours = Command::new(compiler);
+    let (our_flags, clang_flags): (&[&str], &[&str]) = match name {
+        Name::Opencl => (&["--target=opencl"], &["--target=spirv64", "-x", "cl", "-c"]),
+        Name::Spir => {
+            (&["--target=spir", "--output-format=bc"], &["--target=spir64", "-x", "cl", "-c", "-emit-llvm"])
+        }
+        Name::Amdgpu => (&amdgpu::OURS, amdgpu::CLANG),
+        Name::Directx => {
+            let Some(first) = directx::kernels(compiler, program, output)?.into_iter().next() else {
+                return Ok(None);
+            };
+            compile(&mut ours, program, &["--target=directx", "--kernel", &first], output)?;
+            let mut clspv = Command::new(peers::Clspv::fetch()?.command);
+            clspv.args(program.words(FlagSet::Fair)?).arg("-o").arg(output).current_dir(&program.root);
+            return Ok(Some([ours, clspv]));
+        }
+    };
+    let mut clang = Command::new(peers::clang()?);
+    compile(&mut ours, program, our_flags, output)?;
+    compile(clang.arg("-O2"), program, clang_flags, output)?;
+    Ok(Some([ours, clang]))
+}
 
-    /// Times our command and the `peer`'s on each program that `commands` gives them for, and that both compile.
-    pub(super) fn race(
-        &mut self,
-        label: &str,
-        peer: &str,
-        commands: impl Fn(&Program, &Path) -> Result<Option<[Command; 2]>>,
-    ) -> Result<()> {
+impl Trial<'_> {
+    /// Times our command and the peer's on each program that both compile.
+    pub(super) fn race(&mut self, name: Name) -> Result<()> {
+        let (label, peer) = (&format!("{name:?} speed").to_lowercase(), name.peer());
         if self.is_sample || !self.wants(label) {
             return Ok(());
         }
@@ -89,7 +104,10 @@ impl Trial<'_> {
         let mut ratios = Vec::new();
         for program in &self.programs {
             progress.step();
-            let Some([mut our_command, mut their_command]) = commands(program, &output)? else { continue };
+            let Some([mut our_command, mut their_command]) = commands(name, self.compiler, program, &output)?
+            else {
+                continue;
+            };
             if self.peer_runs > 0 || !theirs.contains_key(&program.name) {
                 let time = best_time(&mut their_command, self.peer_runs.max(1), &output)?;
                 theirs.insert(program.name.clone(), time);

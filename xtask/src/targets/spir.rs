@@ -19,7 +19,5 @@ pub(super) fn judge(trial: &mut Trial) -> Result<()> {
         })?;
     }
     values::judge(trial, "spir", &[NOT_FOR_INTEL, NOT_FOR_EITHER].concat(), values::on_intel)?;
-    values::scenes(trial, "spir")?;
-    let clang = ["--target=spir64", "-x", "cl", "-O2", "-c", "-emit-llvm"];
-    trial.time("spir speed", &["--target=spir", "--output-format=bc"], &clang)
+    values::scenes(trial, "spir")
 }

@@ -2,7 +2,7 @@
  *
  *   stopwatch process PROGRAM ARGUMENT...         one whole process
  *   stopwatch cpu PROGRAM ARGUMENT...             the same, in CPU time
- *   stopwatch library FILE.so RUNS SOURCE FLAGS   the best call of clspvCompileFromSourcesString
+ *   stopwatch library FILE.so RUNS SOURCE FLAGS   only the time, of the best call of clspvCompileFromSourcesString
  *
  * This is a small C program because a child's peak memory starts from its parent's.
  */
@@ -33,7 +33,7 @@ static int time_process(char **words, int cpu) {
     int status;
     struct rusage usage;
     long long start = now();
-    if (posix_spawn(&child, words[0], NULL, NULL, words, environ) != 0 || wait4(child, &status, 0, &usage) < 0)
+    if (posix_spawnp(&child, words[0], NULL, NULL, words, environ) != 0 || wait4(child, &status, 0, &usage) < 0)
         return 1;
     long long elapsed = now() - start;
     if (cpu)
@@ -64,9 +64,7 @@ static int time_library(const char *file, int runs, const char *path, const char
         free(binary);
         free(log);
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%lld %ld\n", best, usage.ru_maxrss);
+    printf("figure: %lld\n", best);
     return 0;
 }
 

@@ -6,6 +6,7 @@ mod case;
 mod clspv;
 mod data;
 mod opencl;
+mod vendor;
 mod worker;
 
 use std::fs;
@@ -16,11 +17,11 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use case::Case;
 use data::Scalar;
+use worker::SMALL;
 pub use worker::Worker;
-use worker::{FIGURE, SMALL};
 
 use super::report::{Row, Table};
-use super::{Bench, Clock, Peer};
+use super::{Bench, Clock, FIGURE, Peer, figure};
 use crate::fetch::judges::Judges;
 use crate::jobs::Progress;
 use crate::shell::{self, Run};
@@ -36,24 +37,27 @@ const NO_CACHES: [(&str, &str); 4] = [
     ("POCL_KERNEL_CACHE", "0"),
 ];
 
+/// Characters shown of why a contender failed.
+const LONGEST_REASON: usize = 1500;
+
 const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
 
 #[derive(Clone)]
 pub struct Contender {
-    pub name: String,
-    pub driver: PathBuf,
+    name: String,
+    driver: PathBuf,
     /// The driver is ours, and is given clspv's module.
     by_clspv: bool,
 }
 
 pub struct Field<'a> {
     bench: &'a Bench,
-    pub contenders: Vec<Contender>,
+    contenders: Vec<Contender>,
     /// Gives lavapipe, on a machine where no GPU is found or chosen.
     judges: Option<Judges>,
     /// The name of our device.
     pub device: String,
-    is_gpu: bool,
+    pub is_gpu: bool,
 }
 
 /// A worker that holds a kernel ready, and launches it when asked.
@@ -89,7 +93,12 @@ impl<'a> Field<'a> {
             crate::fetch::peers::Clspv::fetch()?;
             field.contenders.push(Contender { name: "clspv".into(), by_clspv: true, ..ours.clone() });
         }
-        field.contenders.extend(bench.peer.iter().cloned());
+        for peer in &bench.peer {
+            // A bare name is for the system to find.
+            let driver =
+                if peer.driver.exists() { std::path::absolute(&peer.driver)? } else { peer.driver.clone() };
+            field.contenders.push(Contender { driver, ..peer.clone() });
+        }
         if !Judges::device_is_chosen() && !field.describe(&ours).is_ok_and(|(is_gpu, _)| is_gpu) {
             field.judges = Some(Judges::fetch()?);
         }
@@ -113,8 +122,12 @@ impl<'a> Field<'a> {
             Clock::Wall => command.arg("--clock=wall"),
             Clock::Cpu => command.arg("--clock=cpu").env("LP_NUM_THREADS", "1"),
         };
-        self.judges.iter().try_for_each(|judges| judges.equip(&mut command))?;
+        self.equip(&mut command)?;
         Ok(command)
+    }
+
+    fn equip(&self, command: &mut Command) -> Result<()> {
+        self.judges.iter().try_for_each(|judges| judges.equip(command))
     }
 
     fn describe(&self, contender: &Contender) -> Result<(bool, String)> {
@@ -123,33 +136,24 @@ impl<'a> Field<'a> {
         Ok((is_gpu.parse()?, name.into()))
     }
 
-    fn names(&self) -> Vec<String> {
+    pub fn names(&self) -> Vec<String> {
         self.contenders.iter().map(|contender| contender.name.clone()).collect()
     }
 
-    /// The best of `rounds` turns for each contender. One that fails has no figure, unless it is ours.
-    fn best(
-        &self,
-        label: &str,
-        rounds: u32,
-        mut turn: impl FnMut(usize) -> Result<f64>,
-    ) -> Result<Vec<Option<f64>>> {
+    /// The best of `rounds` turns for each contender. One that fails has no figure.
+    fn best(&self, label: &str, rounds: u32, mut turn: impl FnMut(usize) -> Result<f64>) -> Vec<Option<f64>> {
         let mut best = vec![Some(f64::INFINITY); self.contenders.len()];
         for _ in 0..rounds {
             for (index, best) in best.iter_mut().enumerate() {
                 let Some(so_far) = *best else { continue };
-                *best = match turn(index) {
-                    Ok(seconds) => Some(so_far.min(seconds)),
-                    Err(error) if index == 0 => return Err(error.context(format!("{label} fails"))),
-                    Err(error) => {
-                        let reason: String = format!("{error:#}").chars().take(1500).collect();
-                        eprintln!("{label}: {} fails: {}", self.contenders[index].name, reason.trim_end());
-                        None
-                    }
-                };
+                let outcome = turn(index).inspect_err(|error| {
+                    let reason: String = format!("{error:#}").chars().take(LONGEST_REASON).collect();
+                    eprintln!("{label}: {} fails: {}", self.contenders[index].name, reason.trim_end());
+                });
+                *best = outcome.ok().map(|figure| so_far.min(figure));
             }
         }
-        Ok(best)
+        best
     }
 
     /// A table with a row for each chosen kernel. `measure` leaves each contender's outputs in its file.
@@ -167,13 +171,14 @@ impl<'a> Field<'a> {
             case.source()?;
             let n = size(&case);
             let mut seconds = measure(&case, n)?;
-            let ours = fs::read(outputs(0))?;
+            let ours = seconds[0].map(|_| fs::read(outputs(0))).transpose()?;
             for (index, seconds) in seconds.iter_mut().enumerate().filter(|(_, seconds)| seconds.is_some()) {
-                if let Err(error) = compare(&case, n, &ours, &fs::read(outputs(index))?) {
+                let theirs = fs::read(outputs(index))?;
+                fs::remove_file(outputs(index))?;
+                if let Some(Err(error)) = ours.as_ref().map(|ours| compare(&case, n, ours, &theirs)) {
                     table.faults.push(format!("{}, {}: {error:#}", case.name, self.contenders[index].name));
                     *seconds = None;
                 }
-                fs::remove_file(outputs(index))?;
             }
             let figures = seconds.iter().map(|seconds| seconds.map(|seconds| seconds * 1e3)).collect();
             table.rows.push(Row {
@@ -210,7 +215,7 @@ impl<'a> Field<'a> {
                 launcher.child.wait()?;
                 fs::remove_file(launcher.errors)?;
             }
-            seconds
+            Ok(seconds)
         })
     }
 
@@ -223,26 +228,41 @@ impl<'a> Field<'a> {
     pub fn first_result(&self) -> Result<Table> {
         let measure = |case: &Case, _| {
             let turn = |index| self.once(index, &["first-result", &case.name], Some(&outputs(index)));
-            self.best(&case.name, self.bench.runs, turn)
+            Ok(self.best(&case.name, self.bench.runs, turn))
         };
         self.each_kernel("Source to first result", |_| SMALL, measure)
     }
 
-    /// A table of jobs in which only the driver matters.
-    fn each_job(&self, title: &str, jobs: &[(&str, &[&str])]) -> Result<Table> {
+    /// The contenders that are given source.
+    pub fn drivers(&self) -> Self {
         let contenders = self.contenders.iter().filter(|contender| !contender.by_clspv).cloned().collect();
-        let drivers = Field { contenders, judges: self.judges.clone(), device: String::new(), ..*self };
+        Self { contenders, judges: self.judges.clone(), device: self.device.clone(), ..*self }
+    }
+
+    /// For each contender, a command that times builds once it is given a count, a file and flags.
+    pub fn builders(&self) -> Result<Vec<Command>> {
+        let builder = |contender| {
+            let mut worker = self.worker(contender)?;
+            worker.arg("build").envs(NO_CACHES);
+            Ok(worker)
+        };
+        self.contenders.iter().map(builder).collect()
+    }
+
+    /// A table of jobs in which only the driver matters.
+    fn each_job(&self, title: &str, jobs: &[(&str, &[&str])]) -> Table {
+        let drivers = self.drivers();
         let mut table = Table::new(title, "µs", drivers.names());
         for (label, job) in jobs {
-            let seconds = drivers.best(label, self.bench.runs, |index| drivers.once(index, job, None))?;
+            let seconds = drivers.best(label, self.bench.runs, |index| drivers.once(index, job, None));
             table
                 .rows
                 .push(Row::plain(label, seconds.iter().map(|seconds| seconds.map(|seconds| seconds * 1e6))));
         }
-        Ok(table)
+        table
     }
 
-    pub fn launches(&self) -> Result<Table> {
+    pub fn launches(&self) -> Table {
         let jobs: [(&str, &[&str]); 3] = [
             ("Loading the driver and making a queue", &["start"]),
             ("A launch that is waited for", &["waited-launch"]),
@@ -251,7 +271,7 @@ impl<'a> Field<'a> {
         self.each_job("Launches", &jobs)
     }
 
-    pub fn transfers(&self) -> Result<Table> {
+    pub fn transfers(&self) -> Table {
         let jobs: [(&str, &[&str]); 6] = [
             ("Writing 4 kB", &["write", "4000"]),
             ("Reading 4 kB", &["read", "4000"]),
@@ -264,7 +284,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn show_growth(&self) -> Result<()> {
-        for contender in self.contenders.iter().filter(|contender| !contender.by_clspv) {
+        for contender in &self.drivers().contenders {
             println!("{}\n{}", contender.name, self.worker(contender)?.arg("growth").envs(NO_CACHES).read()?);
         }
         Ok(())
@@ -300,10 +320,6 @@ impl Launcher {
         }
         Ok(figure(&line)?.parse()?)
     }
-}
-
-fn figure(said: &str) -> Result<&str> {
-    said.lines().find_map(|line| line.strip_prefix(FIGURE)).with_context(|| format!("no figure in {said:?}"))
 }
 
 fn outputs(contender: usize) -> PathBuf {

@@ -1,6 +1,4 @@
 //! One contender's side of a measurement. It has a process of its own, so that drivers share nothing.
-//!
-//! It prints each figure on a line that starts with [`FIGURE`], since a driver may print too.
 
 use std::fs;
 use std::path::PathBuf;
@@ -13,9 +11,7 @@ use super::case::{Case, Range, Source};
 use super::clspv;
 use super::data::Argument;
 use super::opencl::{Code, Kernel, Memory, Session, cpu_seconds};
-use crate::bench::Clock;
-
-pub const FIGURE: &str = "figure: ";
+use crate::bench::{Clock, FIGURE};
 
 /// The size at which a launch costs next to nothing.
 pub const SMALL: usize = 64;
@@ -47,6 +43,13 @@ enum Job {
     FirstResult {
         name: String,
         outputs: PathBuf,
+    },
+    /// Print the nanoseconds of the best of `runs` builds
+    Build {
+        runs: u32,
+        file: PathBuf,
+        #[arg(allow_hyphen_values = true)]
+        flags: String,
     },
     Start,
     WaitedLaunch,
@@ -80,7 +83,7 @@ impl Worker {
             setup.launch(&kernel, 1)?;
             anyhow::Ok((setup, kernel))
         };
-        let seconds = match &self.job {
+        let figure = match &self.job {
             Job::Describe => {
                 println!("{FIGURE}{} {}", session.is_gpu()?, session.device_name()?);
                 return Ok(());
@@ -111,6 +114,15 @@ impl Worker {
                 fs::write(outputs, bytes)?;
                 seconds
             }
+            Job::Build { runs, file, flags } => {
+                let mut best = f64::INFINITY;
+                for run in 0..*runs {
+                    // No driver may answer from memory of the last build.
+                    let text = [fs::read(file)?, format!("\ntypedef int run_{run};\n").into()].concat();
+                    best = best.min(self.timed(|| session.build(&Code::Source { text: &text, flags }))?.1);
+                }
+                best * 1e9
+            }
             Job::Start => start,
             Job::WaitedLaunch => {
                 let (setup, kernel) = tiny()?;
@@ -140,7 +152,7 @@ impl Worker {
                 });
             }
         };
-        println!("{FIGURE}{seconds}");
+        println!("{FIGURE}{figure}");
         Ok(())
     }
 
