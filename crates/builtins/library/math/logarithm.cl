@@ -58,9 +58,8 @@ gentype __log10(gentype x) {
 // log((1 + x) * 2^doublings) for a finite x above -1. What the sum loses, divided by the sum, is added back.
 gentype __log1p_scaled(gentype x, int doublings) {
     gentype sum = 1 + x, e, f = __log_reduce(sum, &e);
-    gentype lost = x - (sum - 1);
-    gentype rest = mad(lost, (gentype)(1 / min((float)sum, 0x1p100f)), __log_rest(f));
-    return __plus_ln2_times(f + rest, e + doublings);
+    gentype lost = __times_power_of_two(x - (sum - 1), -min((int)e, 64));
+    return __plus_ln2_times(f + mad(lost, mad(f, f - 1, 1), __log_rest(f)), e + doublings);
 }
 
 gentype __log1p(gentype x) {
