@@ -103,9 +103,13 @@ impl Site<'_, '_> {
             let (beyond, highest) =
                 (self.b.float(float, (high + 1) as f64), self.b.int(integer, high as i64));
             let (overflows, converted) =
-                (self.b.compare(Compare::FLe, beyond, x), self.b.cast(cast, raised, integer));
+                (self.b.compare(Compare::FLe, beyond, raised), self.b.cast(cast, raised, integer));
             self.b.select(overflows, highest, converted)
         };
+        // NaN was raised to the lowest value, which for these is the zero that it must give.
+        if !to.is_signed() {
+            return self.resized(converted, to.bits(), false);
+        }
         let (is_nan, zero) = (self.is_nan(x), self.b.zero(integer));
         let saturated = self.b.select(is_nan, zero, converted);
         self.resized(saturated, to.bits(), false)

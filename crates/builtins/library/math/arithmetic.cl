@@ -125,36 +125,35 @@ gentype __sqrt_of_special(gentype x) {
 
 double __sqrt(double x) {
     if (__IEEE_DIVIDE_SQRT) return native_sqrt(x);
-    return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x);
+    if (!__is_positive(x)) return __sqrt_of_special(x);
+    return __rounded_sqrt(x);
 }
 
 // Vulkan's own sqrt may be 4.5 ulp out, so this takes one Newton step from rsqrt.
 float __sqrt(float x) {
     if (__IEEE_DIVIDE_SQRT) return native_sqrt(x);
     if (__CORRECTLY_ROUNDED) return __is_positive(x) ? __rounded_sqrt(x) : __sqrt_of_special(x);
-    if (!__FLUSH_DENORMALS && as_uint(x) - 1 < 0x007fffff) return __rounded_sqrt(x);
     float inverse = native_rsqrt(x), root = x * inverse;
     root = mad(root, mad(-root, 0.5f * inverse, 0.5f), root);
-    float special = __FINITE_MATH ? 0 : __sqrt_of_special(x);
-    return __is_positive_normal(x) ? root : special;
+    if (!__is_positive_normal(x)) {
+        root = __FINITE_MATH ? 0 : __sqrt_of_special(x);
+        if (!__FLUSH_DENORMALS && as_uint(x) - 1 < 0x007fffff) root = __rounded_sqrt(x);
+    }
+    return root;
 }
 
 gentype __rsqrt(gentype x) {
     if (__IEEE_DIVIDE_SQRT) return 1 / native_sqrt(x);
-    gentype inverse;
-    bool positive;
-    if (sizeof(gentype) == 4 && __FLUSH_DENORMALS) {
-        inverse = native_rsqrt((float)x);
-        positive = __is_positive_normal((float)x);
-    } else {
-        inverse = as_gentype(as_igentype(__reduced_rsqrt(__root_mantissa(x))) - __root_scale(x));
-        positive = __is_positive(x);
+    gentype inverse = sizeof(gentype) == 4 && __FLUSH_DENORMALS
+        ? native_rsqrt((float)x)
+        : as_gentype(as_igentype(__reduced_rsqrt(__root_mantissa(x))) - __root_scale(x));
+    bool positive = sizeof(gentype) == 4 && __FLUSH_DENORMALS ? __is_positive_normal(x) : __is_positive(x);
+    if (!__FINITE_MATH && !positive) {
+        // Zero and infinity change places.
+        gentype root = __sqrt_of_special(x);
+        inverse = isnan(root) ? root : as_gentype(as_igentype(root) ^ as_igentype((gentype)__INFINITY));
     }
-    if (__FINITE_MATH) return inverse;
-    // Zero and infinity change places.
-    gentype root = __sqrt_of_special(x);
-    gentype swapped = as_gentype(as_igentype(root) ^ as_igentype((gentype)__INFINITY));
-    return positive ? inverse : isnan(root) ? root : swapped;
+    return inverse;
 }
 
 // a + b rounded to odd, which a second and coarser rounding treats as it would the exact sum.
