@@ -101,25 +101,29 @@ impl Reader<'_> {
         while !operands.0.is_empty() {
             values.push(self.value(&mut operands)?);
         }
-        if let Some(byte) = self.miscounted_bytes(source, ty, &values) {
-            source = byte;
-            values.remove(1);
+        if let Some(step) = self.unstated_step(source, ty, &values[1..]).filter(|_| has_element) {
+            source = step;
+            values.drain(1..values.len() - 1);
         }
         let address =
             self.emit(model::Op::ElementPointer { source: source.model, in_bounds }, ty.model, &values);
         Ok(Some((address, if source.has_packed { base.flags | Flags::PACKED } else { base.flags })))
     }
 
-    /// In an initialiser, clang 22 writes an offset in bytes as if it were an index into the variable. The result's
-    /// type gives that away, and is what this gives: a byte, where the chain would lead to something else.
-    fn miscounted_bytes(&self, source: Type, result: Type, values: &[Value]) -> Option<Type> {
-        let (None, &[_, Value::Constant(zero), Value::Constant(index)]) = (self.function, values) else {
-            return None;
+    /// In an initialiser, clang 22 and Khronos's translator 19 step through a variable by some other type than its
+    /// own, and say so only in the result's type. Clang also puts a zero first. This gives that other type.
+    fn unstated_step(&self, source: Type, result: Type, indices: &[Value]) -> Option<Type> {
+        let step = self.ty(result.pointee.filter(|_| self.function.is_none())?).ok()?;
+        let reached = match *indices {
+            [_] => Ok(source.model),
+            [Value::Constant(zero), Value::Constant(index)]
+                if self.integer(zero)?.0 == 0 && self.module.types[step.model] == model::Type::Int(8) =>
+            {
+                self.member_type(source.model, self.integer(index)?.0.try_into().ok()?)
+            }
+            _ => return None,
         };
-        let byte =
-            self.ty(result.pointee?).ok().filter(|ty| self.module.types[ty.model] == model::Type::Int(8))?;
-        let member = self.member_type(source.model, self.integer(index)?.0.try_into().ok()?);
-        (self.integer(zero)?.0 == 0 && member != Ok(byte.model)).then_some(byte)
+        (reached != Ok(step.model)).then_some(step)
     }
 
     /// The size of what a pointer points to, or how many of those lie between two.
