@@ -1,4 +1,4 @@
-//! OpenCL SPIR-V: spirv-val judges the corpus, and Intel's CPU runtime runs the kernel tests.
+//! OpenCL SPIR-V: spirv-val judges the corpus, and Intel's CPU runtime or else PoCL runs the kernel tests.
 
 use anyhow::Result;
 
@@ -8,9 +8,6 @@ use crate::fetch::tool_chains;
 
 /// What Intel's runtime gets wrong or lacks.
 pub(super) const NOT_FOR_INTEL: &[&str] = &[
-    // `to_global` and its kin never give null.
-    "builtins/address-space.cl",
-    "memory/generic-pointer-to-three-spaces.cl",
     // A saturating conversion of NaN, and `normalize` of infinities.
     "builtins/conversion.cl",
     "builtins/geometric.cl",
@@ -22,8 +19,7 @@ pub(super) const NOT_FOR_INTEL: &[&str] = &[
     "builtin-int-mad_sat-1.0.generated.cl",
     "builtin-long-mad_sat-1.0.generated.cl",
     "builtin-uint-mad_sat-1.0.generated.cl",
-    // These expect flushed denormals, or an accurate `native_powr`.
-    "amdgcn-f32-inline-immediates.cl",
+    // These expect an accurate `native_powr`.
     "gegl-gamma-2-2-to-linear.cl",
     "gegl-rgb-gamma-u8-to-ragabaf.cl",
     // These write past their buffers, which on a CPU is the host's heap.
@@ -31,7 +27,14 @@ pub(super) const NOT_FOR_INTEL: &[&str] = &[
     "clz-optimizations.cl",
 ];
 
-pub(super) const NOT_FOR_EITHER: &[&str] = &[];
+/// What PoCL gets wrong as well.
+pub(super) const NOT_FOR_EITHER: &[&str] = &[
+    // `to_global` and its kin never give null.
+    "builtins/address-space.cl",
+    "memory/generic-pointer-to-three-spaces.cl",
+    // This expects flushed denormals.
+    "amdgcn-f32-inline-immediates.cl",
+];
 
 pub(super) fn judge(trial: &mut Trial) -> Result<()> {
     let (compiler, validator) = (trial.compiler, Judges::fetch()?.spirv_val());

@@ -59,6 +59,16 @@ impl Site<'_, '_> {
             }
             Lowering::Convert => self.kernel_convert(overload, args[0]),
             Lowering::Load(layout @ (Layout::Half | Layout::AlignedHalf)) => self.load_halves(layout, args),
+            Lowering::Load(Layout::Packed) => {
+                let operands = [args[0], args[1], self.b.u32(self.result.lanes.into())];
+                let instruction = Instruction::opencl(Std::vloadn as u32).with_literal(2);
+                self.raw(instruction.accessing(self.result.element()), Effects::READS, self.result, &operands)
+            }
+            Lowering::Store(Layout::Packed) => {
+                let instruction =
+                    Instruction::opencl(Std::vstoren as u32).accessing(type_of(overload.scalar()));
+                self.raw(instruction, Effects::WRITES, Type::VOID, args)
+            }
             Lowering::Store(layout @ (Layout::Half | Layout::AlignedHalf)) => {
                 self.store_halves(layout, overload, args)
             }
