@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use spiracl_generator::shapes::{DEEP, EXPLOSIVE, LONG, Shape};
+use spiracl_generator::shapes::{DEEP, EXPLOSIVE, LONG, Shape, TANGLED};
 
 use crate::{bench, shell};
 
@@ -17,6 +17,7 @@ const MAX_RATIO: f64 = 15.0;
 const MAX_COST: Cost = Cost { seconds: 5.0, mebibytes: 1024.0 };
 const DEPTHS: [usize; 2] = [120, 100_000];
 const DOUBLINGS: [usize; 6] = [14, 18, 22, 26, 30, 60];
+const TANGLES: [usize; 3] = [500, 2000, 20_000];
 
 #[derive(Args)]
 pub struct Growth {
@@ -51,10 +52,11 @@ impl Growth {
         let (compiler, stopwatch) =
             (shell::spiracl(self.compiler.as_deref(), "release")?, bench::stopwatch()?);
         fs::create_dir_all(shell::target("growth"))?;
-        let kinds: [(_, &dyn Fn(&Trial) -> Result<String>); 3] = [
+        let kinds: [(_, &dyn Fn(&Trial) -> Result<String>); 4] = [
             (LONG, &|trial| trial.compare(self.size)),
             (DEEP, &|trial| trial.bound(&DEPTHS)),
             (EXPLOSIVE, &|trial| trial.bound(&DOUBLINGS)),
+            (TANGLED, &|trial| trial.bound(&TANGLES)),
         ];
         let mut failures = 0;
         for (shapes, check) in kinds {
@@ -66,7 +68,7 @@ impl Growth {
                     let outcome = check(&Trial { stopwatch: &stopwatch, compiler: &compiler, target, shape });
                     failures += usize::from(outcome.is_err());
                     let verdict = outcome.unwrap_or_else(|error| format!("FAIL  {error:#}"));
-                    println!("{:26}{target:26}{verdict}", shape.name);
+                    println!("{:26}{target:25} {verdict}", shape.name);
                 }
             }
         }

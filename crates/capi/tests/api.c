@@ -103,9 +103,26 @@ static void threads(void) {
     }
 }
 
+static void *compile_deep(void *unused) {
+    static char source[4096] = "kernel void k(global int *p) { *p = ";
+    size_t end = strlen(source);
+    memset(source + end, '~', 1000);
+    strcat(source, "*p; }");
+    expect(compile_one(source, ""), CLSPV_SUCCESS, NULL);
+    return unused;
+}
+
+static void small_stack(void) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    assert(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 128 << 10) == 0);
+    assert(pthread_create(&thread, &attributes, compile_deep, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 int main(void) {
     sources_and_options();
     logs();
     threads();
+    small_stack();
     return 0;
 }

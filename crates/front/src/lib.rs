@@ -37,7 +37,7 @@ pub mod limits {
 
     /// Brackets, statements, declarators and operands inside one another. A chain of binary operators, of
     /// `?:` or of `else if` counts once, however long it is, and a struct or a compound literal counts four
-    /// times. Reaching this takes under 2 MiB of stack, even without optimisation.
+    /// times.
     pub const NESTING: u32 = 1024;
     /// Pointers, arrays and records inside one another.
     pub const TYPE_DEPTH: u32 = 256;
@@ -47,7 +47,7 @@ pub mod limits {
     pub const OBJECT_SIZE: u64 = (1 << 31) - 1;
     /// Bytes in a program-scope variable that has an initialiser.
     pub const INITIALIZED_SIZE: u32 = 1 << 28;
-    /// Values in an initialiser that has range designators.
+    /// Values that range designators make in all. One in a function counts 16 times.
     pub const REPEATED_VALUES: usize = 1 << 24;
     /// The greatest alignment that an attribute may ask for.
     pub const ALIGNMENT: u32 = 1 << 14;

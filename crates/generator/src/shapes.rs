@@ -96,7 +96,6 @@ pub const LONG: &[Shape] = &[
     }),
     shape("forward-gotos", |n| body(n, |i| format!("if (q[{i}]) goto l{i}; x++; l{i}:;"))),
     shape("backward-gotos", |n| body(n, |i| format!("l{i}: x++; if (q[x]) goto l{i};"))),
-    shape("tangled-gotos", |n| body(n, |i| format!("l{i}: x++; if (q[x]) goto l{};", (i * 7919 + 1) % n))),
     shape("barriers", |n| {
         kernel(
             "",
@@ -118,24 +117,6 @@ pub const LONG: &[Shape] = &[
     shape("atomics", |n| body(n, |i| format!("x += atomic_add(q + {i}, x);"))),
     shape("formats", |n| body(n, |i| format!("printf(\"{i} %u\", x);"))),
     shape("pointer-steps", |n| body(n, |i| format!("q += *q; if (x == {i}) q = p;"))),
-    shape("pointer-targets", |n| {
-        kernel(
-            "",
-            &format!(
-                "uint *t = &x; {} x = *t;",
-                each(n, |i| format!("uint v{i} = {i}; if (q[{i}]) t = &v{i};\n"))
-            ),
-        )
-    }),
-    shape("pointer-uses", |n| {
-        kernel(
-            "",
-            &format!(
-                "uint *t = &x; {}",
-                each(n, |i| format!("uint v{i} = {i}; if (q[{i}]) t = &v{i}; x += *t;\n"))
-            ),
-        )
-    }),
     shape("functions", |n| {
         used(n, |i| format!("uint f{i}(uint x) {{ return x * x + {i}; }}"), |i| format!("x = f{i}(x);"))
     }),
@@ -318,5 +299,28 @@ pub const EXPLOSIVE: &[Shape] = &[
     shape("doubling-range", |n| kernel("", &format!("uint a[] = {{ [0 ... 1ul << {n}] = x }}; x = a[x];"))),
     shape("doubling-case-range", |n| {
         kernel("", &format!("switch ((ulong)x) {{ case 1 ... 1ul << {n}: x = *q; }}"))
+    }),
+];
+
+/// These cost more than their size, so that only a limit bounds them.
+pub const TANGLED: &[Shape] = &[
+    shape("tangled-gotos", |n| body(n, |i| format!("l{i}: x++; if (q[x]) goto l{};", (i * 7919 + 1) % n))),
+    shape("pointer-targets", |n| {
+        kernel(
+            "",
+            &format!(
+                "uint *t = &x; {} x = *t;",
+                each(n, |i| format!("uint v{i} = {i}; if (q[{i}]) t = &v{i};\n"))
+            ),
+        )
+    }),
+    shape("pointer-uses", |n| {
+        kernel(
+            "",
+            &format!(
+                "uint *t = &x; {}",
+                each(n, |i| format!("uint v{i} = {i}; if (q[{i}]) t = &v{i}; x += *t;\n"))
+            ),
+        )
     }),
 ];

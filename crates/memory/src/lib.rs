@@ -90,6 +90,10 @@ pub fn lower(
     let given = objects.count();
     let (analysis, census) = loop {
         let analysis = analysis::analyse(module, objects, target);
+        if let Some(object) = analysis.sets.excess {
+            let message = format!("a pointer may point into this and {} other variables", sets::MAX_MEMBERS);
+            return Err(Diagnostic::error(objects[object].loc, message).with_help("make them one array"));
+        }
         let census = census::take(module, objects, &analysis, target);
         if !give_up_offsets(objects, &analysis, &census) {
             break (analysis, census);

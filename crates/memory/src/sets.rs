@@ -4,6 +4,9 @@ use crate::ObjectId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// Growing a set one object at a time costs the square of this.
+pub(crate) const MAX_MEMBERS: usize = 2048;
+
 pub(crate) type Members = SmallVec<[ObjectId; 4]>;
 
 /// A set of one object has that object's number, so the common case needs no table.
@@ -28,6 +31,8 @@ impl Set {
 pub(crate) struct Sets {
     lists: Vec<Members>,
     ids: FxHashMap<Members, Set>,
+    /// An object that a set had no room for. The sets are then wrong.
+    pub excess: Option<ObjectId>,
 }
 
 impl Sets {
@@ -58,6 +63,7 @@ impl Sets {
     pub fn intern(&mut self, mut members: Members) -> Set {
         members.sort_unstable();
         members.dedup();
+        self.excess = self.excess.or(members.get(MAX_MEMBERS).copied());
         match members[..] {
             [] => Set::EMPTY,
             [only] => Set::of(only),
@@ -71,7 +77,7 @@ impl Sets {
     pub fn union(&mut self, a: Set, b: Set) -> Set {
         match (a, b) {
             (Set::EMPTY, set) | (set, Set::EMPTY) => set,
-            _ if a == b => a,
+            _ if a == b || self.excess.is_some() => a,
             _ => self.intern(self.members(a).chain(self.members(b)).collect()),
         }
     }

@@ -204,12 +204,6 @@ impl FunctionWriter<'_, '_> {
                 (Spirv::BranchConditional, [self.id(condition)].into_iter().chain(labels).collect())
             }
             Terminator::Switch(selector, arms) => {
-                if arms.iter().map(|constants| constants.len()).sum::<usize>() > MAX_PREDECESSORS {
-                    return Err(unsupported(
-                        self.loc,
-                        &format!("a switch of more than {MAX_PREDECESSORS} cases"),
-                    ));
-                }
                 let mut operands = Words::from_slice(&[self.id(*selector), labels[labels.len() - 1]]);
                 let width = self.function.ty(*selector).lane_bits().div_ceil(32) as usize;
                 for (constants, label) in arms.iter().zip(labels) {

@@ -35,7 +35,10 @@ pub fn lower(
         // What the library gave is as the front end left it.
         spiracl_opt::prepare(&mut module, settings)?;
     }
-    module.functions.iter_mut().for_each(|function| spiracl_opt::tidy(function, settings.optimise));
+    for function in &mut module.functions {
+        spiracl_opt::tidy(function, settings.optimise);
+        spiracl_opt::split_long_switches(function);
+    }
     Emitter::new(&module, options, sources).module()
 }
 

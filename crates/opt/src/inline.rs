@@ -3,7 +3,8 @@
 //! An inlined body is a block whose returns are exits. Calls inside it are considered too, now that
 //! their arguments are known.
 //!
-//! A call that passes or returns a handle is always inlined. Other functions are kept, since the
+//! A call that passes or returns a handle, or has too many arguments for SPIR-V, is always inlined.
+//! Other functions are kept, since the
 //! driver inlines them anyway, unless the callee is tiny, asks for it, is called once, or is given a
 //! variable that could then be split. Those draw on a budget that grows with the module.
 
@@ -26,6 +27,8 @@ const BASE_BUDGET: usize = 8_000;
 const WHOLE: usize = 20_000;
 /// The most instructions that inlining may add to a module, whatever needs it.
 const MAX_GROWTH: usize = 4_000_000;
+/// SPIR-V's limit. A vector counts once for each four lanes, as it does once it is split.
+const MAX_PARAMETERS: usize = 255;
 
 /// Counts the instructions that inlining has added.
 #[derive(Default)]
@@ -138,8 +141,10 @@ pub(crate) fn expand(
     Some(builder.finish())
 }
 
-fn has_handle(function: &Function) -> bool {
-    function.params.iter().copied().chain([function.result]).any(Type::is_handle)
+fn must_inline(function: &Function) -> bool {
+    let parameters: usize = function.params.iter().map(|ty| usize::from(ty.lanes.div_ceil(4))).sum();
+    parameters > MAX_PARAMETERS
+        || function.params.iter().copied().chain([function.result]).any(Type::is_handle)
 }
 
 pub(crate) struct Inliner {
@@ -170,7 +175,7 @@ impl Inliner {
                 let Op::Call(callee) = inst.op else { continue };
                 uses[callee.index()] += 1;
                 whole_sizes[id.index()] += whole_sizes[callee.index()].min(WHOLE + 1);
-                if has_handle(&module[callee]) && !forced.add(inlined_sizes[callee.index()], inst.loc) {
+                if must_inline(&module[callee]) && !forced.add(inlined_sizes[callee.index()], inst.loc) {
                     forced.check()?;
                 }
             }
@@ -196,7 +201,7 @@ impl Inliner {
     pub fn run(&mut self, module: &Module, id: FunctionId) -> Option<Function> {
         expand(module, &module[id], self.optimise, &mut self.growth, |site| {
             let callee = &module[site.callee];
-            if self.takes_all || has_handle(callee) {
+            if self.takes_all || must_inline(callee) {
                 return true;
             }
             let size = callee.insts().len() - callee.params.len();

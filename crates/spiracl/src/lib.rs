@@ -36,6 +36,7 @@ pub mod host;
 mod input;
 mod module;
 mod pipeline;
+mod stack;
 mod targets;
 
 pub use compiler::Compiler;
@@ -53,4 +54,6 @@ pub use spiracl_reflection as reflection;
 pub use spiracl_runtime as runtime;
 pub use spiracl_source::{Note, NoteKind, Report, Severity, Span};
 pub use spiracl_spirv_reader::NEWEST_MINOR_VERSION as NEWEST_SPIRV_MINOR;
+#[doc(hidden)]
+pub use stack::note_stack_size;
 pub use targets::Artifact;

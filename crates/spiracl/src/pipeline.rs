@@ -1,6 +1,7 @@
 //! The stages of the compiler, in order.
 
 use crate::input::Input;
+use crate::stack::with_room;
 use crate::{Error, Includes, InputKind, Options, Report, Source};
 use spiracl_front::{Library, Roots};
 use spiracl_ir::{Function, Module};
@@ -28,8 +29,10 @@ impl Program {
         let roots =
             if sources.len() == 1 && !options.is_linkable() { Roots::Kernels } else { Roots::Exports };
         let mut session = Session::new(options, includes)?;
-        let modules = session.translate(sources.into_iter().map(|source| (source, None)), roots)?;
-        Self::finish(session, modules)
+        with_room(|| {
+            let modules = session.translate(sources.into_iter().map(|source| (source, None)), roots)?;
+            Self::finish(session, modules)
+        })
     }
 
     /// Compiles each unit under its own options, and links them under `options`.
@@ -41,8 +44,10 @@ impl Program {
         let mut session = Session::new(options, includes)?;
         units.iter().try_for_each(|(_, own)| own.validate())?;
         let units = units.iter().map(|(source, own)| (source.clone(), Some(own.clone())));
-        let modules = session.translate(units, Roots::Exports)?;
-        Self::finish(session, modules)
+        with_room(|| {
+            let modules = session.translate(units, Roots::Exports)?;
+            Self::finish(session, modules)
+        })
     }
 
     fn finish(mut session: Session, modules: Vec<Module>) -> Result<Self, Error> {
@@ -132,7 +137,7 @@ impl Program {
 /// Checks `sources` and returns the warnings.
 pub fn check(sources: Vec<Source>, options: &Options, includes: &dyn Includes) -> Result<Vec<Report>, Error> {
     let mut session = Session::new(options, includes)?;
-    session.translate(sources.into_iter().map(|source| (source, None)), Roots::Exports)?;
+    with_room(|| session.translate(sources.into_iter().map(|source| (source, None)), Roots::Exports))?;
     Ok(session.reports())
 }
 
@@ -149,8 +154,8 @@ pub fn preprocess(
             compiled.name
         )));
     }
-    let texts: Vec<_> =
-        sources.into_iter().map(|source| session.tokens(source, None, |tokens, _| tokens.print())).collect();
+    let print = |source| session.tokens(source, None, |tokens, _| tokens.print());
+    let texts: Vec<_> = with_room(|| sources.into_iter().map(print).collect());
     session.check()?;
     Ok((texts.concat().into(), session.reports()))
 }
@@ -255,5 +260,5 @@ pub(crate) fn with_settings<T>(options: &Options, run: impl FnOnce(&Settings) ->
             panic!("the IR is invalid after {pass}: {fault}");
         }
     };
-    run(&Settings { optimise: options.optimization.enabled, after_pass: &after_pass })
+    with_room(|| run(&Settings { optimise: options.optimization.enabled, after_pass: &after_pass }))
 }

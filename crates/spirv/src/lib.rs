@@ -8,5 +8,5 @@ pub use writer::{Id, Section, Words, Writer, pack};
 // SPIR-V's universal limits.
 pub const MAX_ID: u32 = 4_194_303;
 pub const MAX_PARAMETERS: usize = 255;
-/// Of one block, and also the cases of one switch.
-pub const MAX_PREDECESSORS: usize = 16_383;
+/// Of one block: as many as fit in a phi.
+pub const MAX_PREDECESSORS: usize = 32_766;

@@ -304,8 +304,13 @@ impl Parser<'_, '_> {
     fn repeat(&mut self, start: usize, repeats: &Repeats, loc: Loc) -> Result {
         for &(count, stride) in repeats {
             let last = self.entries.split_off(start);
-            if (start + last.len().max(1) * count as usize) / 2 > limits::REPEATED_VALUES {
-                return self.fail(loc, "range designators may not make more than 16,777,216 values");
+            // In a function each value is a store, which costs far more than bytes in a table.
+            let weight = if self.function.is_some() { 16 } else { 1 };
+            self.repeated_values += weight * last.len().max(1) * count as usize / 2;
+            if self.repeated_values > limits::REPEATED_VALUES {
+                let message =
+                    "range designators may not make more than 16,777,216 values, or 1,048,576 in functions";
+                return self.fail(loc, message);
             }
             for distance in (0..=count).rev().map(|copy| copy * stride) {
                 self.entries.extend(last.chunks_exact(2).flat_map(|entry| [entry[0] - distance, entry[1]]));

@@ -80,6 +80,8 @@ pub struct Parser<'a, 'p> {
     previous: Loc,
     open: Open,
     nesting: u32,
+    /// How much of `limits::REPEATED_VALUES` is used.
+    repeated_values: usize,
     pub dialect: Dialect,
     pub pragmas: Pragmas,
     pub types: Types,
@@ -107,6 +109,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             previous: Loc::NONE,
             open: Open::default(),
             nesting: 0,
+            repeated_values: 0,
             dialect,
             types: Types::new(pointer_bits),
             tree: Tree::default(),

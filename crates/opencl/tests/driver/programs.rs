@@ -276,3 +276,19 @@ fn a_stored_binary_of_version_1_still_opens() {
     let program = load(&session, bytes).unwrap();
     assert_eq!((session.build(program, ""), result_of(&session, program)), (CL_SUCCESS, 42));
 }
+
+#[test]
+fn a_thread_with_a_small_stack_can_build_and_launch_deep_code() {
+    let run = || {
+        let (open, close) = ("if (x++ < 900) { ".repeat(60), "} ".repeat(60));
+        let source = format!(
+            "kernel void k(global int *out) {{ int x = *out; {open} *out = {}x; {close} }}",
+            "~".repeat(800)
+        );
+        let session = Session::new(0);
+        let program = session.source(&source);
+        ok!(clBuildProgram(program, 0, null(), null(), None, null_mut()));
+        result_of(&session, program)
+    };
+    assert_eq!(std::thread::Builder::new().stack_size(128 << 10).spawn(run).unwrap().join().unwrap(), 60);
+}

@@ -8,6 +8,8 @@ use spiracl_ir::{Builder, Function, Op, Rewriter, Value, Values};
 
 /// An `else` arm with more levels than this is deep.
 const DEEP: usize = 24;
+/// One link in this many gets a block anyway, as SPIR-V also limits the paths that meet in one place.
+const LINKS_IN_A_BLOCK: usize = 4096;
 
 /// An `if` with a deep `else` arm.
 struct Link {
@@ -79,7 +81,8 @@ pub(super) fn flatten(old: &Function) -> Option<Function> {
                 if builder.is_reachable() && links.binary_search_by_key(&at, |link| link.label).is_ok() =>
             {
                 let link = &links[links.partition_point(|link| link.label < at)];
-                let threaded = following_jump(&mut rewriter, &mut builder, link, &open_links);
+                let threaded = following_jump(&mut rewriter, &mut builder, link, &open_links)
+                    .filter(|_| !(open_links.len() + 1).is_multiple_of(LINKS_IN_A_BLOCK));
                 let has_block = threaded.is_none();
                 let jump = threaded.unwrap_or_else(|| Jump {
                     op: Op::Exit(builder.begin_block()),

@@ -13,10 +13,11 @@ use spiracl_ir::{Builder, Compare, Function, Op, Rewriter, Type, Value, Values};
 
 /// Afterwards an `Exit` names the construct directly around it, the innermost block, switch or loop,
 /// or the innermost loop. A `Continue` names the innermost loop. Long `else if` chains are flat,
-/// and long runs of early exits are in groups.
+/// long switches are split, and long runs of early exits are in groups.
 ///
 /// Any later rebuild may undo this.
 pub fn single_level_exits(function: &mut Function) {
+    super::split_long_switches(function);
     if let Some(flat) = chains::flatten(function) {
         *function = flat;
     }

@@ -4,10 +4,12 @@ mod chains;
 mod exits;
 mod narrow_integers;
 mod runs;
+mod switches;
 mod wide_vectors;
 
 pub use exits::single_level_exits;
 pub use narrow_integers::widen_integers;
+pub use switches::split_long_switches;
 pub use wide_vectors::split_wide_vectors;
 
 use spiracl_ir::{Builder, Function, Type};

@@ -26,10 +26,13 @@ fn statements(output: &str) -> Vec<String> {
 }
 
 fn compare(name: &str) {
-    let path = format!("{INPUTS}/{name}");
+    compare_file(&format!("{INPUTS}/{name}"));
+}
+
+pub fn compare_file(path: &str) {
     let directories = ["first", "second"].map(|directory| format!("{INPUTS}/include/{directory}"));
     let clang = Command::new("clang-22")
-        .args(["-target", "spir", "-cl-std=CL1.2", "-cl-no-stdinc", "-w", "-E", &path])
+        .args(["-target", "spir", "-cl-std=CL1.2", "-cl-no-stdinc", "-w", "-E", path])
         .args(directories.iter().map(|directory| format!("-I{directory}")))
         .output()
         .expect("clang-22 judges this test; `cargo xtask test` installs it");
@@ -39,7 +42,7 @@ fn compare(name: &str) {
     let mut options = Options::default();
     options.warnings.ignore = true;
     options.preprocessor.include_directories = directories.map(Into::into).into();
-    let (text, reports) = run(&path, &std::fs::read(&path).unwrap(), &options, &Disk, |it| it.print());
+    let (text, reports) = run(path, &std::fs::read(path).unwrap(), &options, &Disk, |it| it.print());
     assert_eq!(reports, []);
     let got = statements(&text);
     for (got, expected) in got.iter().zip(&expected) {

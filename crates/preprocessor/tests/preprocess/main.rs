@@ -6,6 +6,7 @@ mod files;
 mod limits;
 mod literals;
 mod predefined;
+mod random_macros;
 
 use spiracl_options::Options;
 use spiracl_preprocessor::{Includes, Interner, MemoryIncludes, Preprocessor, Query, TokenKind};

@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 /// A kernel forgets its pipelines when it has this many, which bounds its memory.
 const MAX_PIPELINES: usize = 256;
+/// A driver's compiler recurses. It gets a stack of this size if the host's thread has less than an eighth of it.
+const DRIVER_STACK: usize = 8 << 20;
 
 /// The (id, value) of each specialisation constant.
 pub(super) type Specialization = SmallVec<[[u32; 2]; 12]>;
@@ -189,9 +191,10 @@ impl Kernel {
             stage = stage.push_next(&mut pinned);
         }
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*self.entry.layout);
-        // SAFETY: the module has this entry point, and the layout follows its reflection.
-        let created =
-            unsafe { context.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = stacker::maybe_grow(DRIVER_STACK / 8, DRIVER_STACK, || {
+            // SAFETY: the module has this entry point, and the layout follows its reflection.
+            unsafe { context.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+        });
         let pipeline = created.map(|pipelines| context.own(pipelines[0])).map_err(|(_, error)| error);
         context.adapter.instance.check()?;
         Ok(pipeline?)

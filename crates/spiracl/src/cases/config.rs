@@ -119,7 +119,7 @@ impl Config {
         let text = String::from_utf8_lossy(&source.text);
         let mut config = Self::default();
         if path.extension().is_some_and(|extension| extension == "program_test") {
-            config.parse(path, &text, 1)?;
+            config.parse(path, text.trim_start_matches('\u{feff}'), 1)?;
             return Ok(config);
         }
         if let Some((before, rest)) = text.split_once("/*!")

@@ -90,3 +90,49 @@ fn threads_do_not_change_the_output() {
     let printed = workspace.succeed("run many.cl --kernel k199 data=5,6");
     assert_eq!(String::from_utf8(printed).unwrap().trim_end(), format!("data = [{last}, 6]"));
 }
+
+fn assert_is_valid_for_each_spirv(source: &str) {
+    let workspace = Workspace::new(&[("large.cl", source)]);
+    for (target, environment) in [("vulkan", "vulkan1.0"), ("opencl", "spv1.3")] {
+        workspace.succeed(&format!("large.cl --target={target} -o large.spv"));
+        workspace.judge("spirv-val", &["--target-env", environment, "large.spv"]);
+    }
+}
+
+#[test]
+fn a_switch_may_have_more_cases_than_spirv_allows() {
+    let cases =
+        |first: u32, count: u32| (0..count).map(|n| format!("case {}:", first + 5 * n)).collect::<String>();
+    let source = format!(
+        "kernel void k(global int *data) {{
+            global int *p = data + get_global_id(0);
+            int x = -1;
+            switch (*p) {{ {} x = 10; break; {} return; {} x = 30; break; case 3: x = 40; break; default: x--; }}
+            *p = x;
+        }}",
+        cases(0, 16_500),
+        cases(1, 7_999),
+        cases(2, 9),
+    );
+    assert_is_valid_for_each_spirv(&source);
+    let workspace = Workspace::new(&[("large.cl", &source)]);
+    // The device compares with each case in turn, and would take minutes to optimise that.
+    let mut command = workspace.command("run large.cl data=0,82495,82500,39991,39996,42,3,4");
+    let output = command.env("GALLIVM_PERF", "nopt").output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), "data = [10, 10, -2, 39991, -2, 30, 40, -2]\n");
+}
+
+#[test]
+fn a_function_may_have_more_parameters_than_spirv_allows() {
+    for (ty, count) in [("int", 300), ("int16", 70)] {
+        let each = |item: &dyn Fn(usize) -> String| (1..=count).map(item).collect::<Vec<_>>().join(", ");
+        let source = format!(
+            "static __attribute__((noinline)) int f({}) {{ {ty} r = a1 * a{count} + a7; return *(int *)&r; }}
+            kernel void k(global int *data) {{ int x = *data; *data = f({arguments}); x++; *data += f({arguments}); }}",
+            each(&|n| format!("{ty} a{n}")),
+            arguments = each(&|n| format!("x + {n}")),
+        );
+        assert_is_valid_for_each_spirv(&source);
+        assert_prints(&source, "data=0", &format!("data = [{}]", count + 7 + 2 * (count + 1) + 8));
+    }
+}

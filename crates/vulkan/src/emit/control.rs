@@ -41,7 +41,7 @@ impl FunctionWriter<'_, '_> {
         }
         match inst.op {
             Op::If => self.begin_if(at, operands[0]),
-            Op::Block | Op::Switch => self.begin_switch(at, operands.first().copied())?,
+            Op::Block | Op::Switch => self.begin_switch(at, operands.first().copied()),
             Op::Loop(unroll) => self.begin_loop(at, operands, unroll),
             Op::Else if self.function[Value::inst(at.index() + 1)].op == Op::Exit(self.innermost().label) => {
                 // An empty arm needs no block: the header goes straight to the merge.
@@ -118,7 +118,7 @@ impl FunctionWriter<'_, '_> {
         self.start_block(then);
     }
 
-    fn begin_switch(&mut self, at: Value, selector: Option<Value>) -> Result<(), Diagnostic> {
+    fn begin_switch(&mut self, at: Value, selector: Option<Value>) {
         let cases = self.cases.remove(&at).unwrap_or_default();
         let selector_id = match selector {
             Some(selector) => self.id(selector),
@@ -139,13 +139,11 @@ impl FunctionWriter<'_, '_> {
                 );
             }
         }
-        self.check_fan((words.len() - 2) / (2 + usize::from(is_wide)))?;
         self.push(Spirv::SelectionMerge, &[merge, 0]);
         self.push(Spirv::Switch, &words);
         if selector.is_none() {
             self.start_block(first);
         }
-        Ok(())
     }
 
     fn begin_loop(&mut self, at: Value, first_values: &[Value], unroll: Unroll) {

@@ -21,7 +21,7 @@ fn main() -> ExitCode {
         Some(name) if commands::exists(name) => commands::main(),
         _ => {
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            startup::use_huge_pages();
+            startup::prepare();
             compile::main(words)
         }
     }

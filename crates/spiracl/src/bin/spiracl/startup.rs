@@ -18,11 +18,19 @@ const RESERVED: usize = 256 << 20;
 /// More than the heap has free when `main` begins, and what `malloc` pads it by unless told otherwise.
 const STEP: usize = 256 << 10;
 
+pub fn prepare() {
+    use_huge_pages();
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a live `rlimit`, which a failure leaves as it is.
+    unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) };
+    spiracl::note_stack_size(limit.rlim_cur.try_into().unwrap_or(usize::MAX));
+}
+
 /// Moves `malloc` on to huge pages, where the kernel offers them.
 ///
 /// Touching a fresh 4 KiB page costs about 3 µs in a virtual machine, and clearing a huge one about 60. A
 /// megabyte of small pages would be a third of a typical compilation.
-pub fn use_huge_pages() {
+fn use_huge_pages() {
     // SAFETY: these calls only tune `malloc`, take blocks from it that are never used, and advise the kernel
     // about pages. None changes the contents of memory, and a failure leaves the heap as it was.
     unsafe {
