@@ -157,6 +157,7 @@ impl Importer<'_> {
             base_type_name: base_type_name.map_or_else(|| type_name.clone(), String::from),
             type_name,
             is_const: is_qualified("const") || form.holder == Scalar::Ptr(Space::Constant),
+            has_signless_texels: false,
             is_volatile: is_qualified("volatile"),
             is_restrict: form.is_pointer()
                 && !matches!(kind, ArgumentKind::Data(_))

@@ -120,6 +120,7 @@ pub fn import(mut source: Module, settings: &Settings) -> Result<ir::Module, Dia
         importer.initialize(id, made).map_err(|fault| importer.error_in(symbol, symbol.position, &fault))?;
     }
     importer.note_builtins();
+    importer.note_signless_texels();
     Ok(importer.module)
 }
 

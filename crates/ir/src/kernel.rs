@@ -32,6 +32,8 @@ pub struct KernelArgument {
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_restrict: bool,
+    /// An image of a SPIR-V input, whose integer reads and writes take their sign from its format.
+    pub has_signless_texels: bool,
     pub loc: Loc,
 }
 

@@ -35,8 +35,8 @@ pub(crate) struct Entries {
 pub(crate) struct BoundArgument {
     /// The kernel's body names it.
     pub used: bool,
-    /// An image that the body neither reads nor writes.
-    pub only_queried: bool,
+    /// An image whose reads and writes, if it has any, do not settle its type.
+    pub needs_format: bool,
     /// For a pointer, unless it is a plain device address.
     pub object: Option<ObjectId>,
 }
@@ -110,7 +110,8 @@ impl Binder<'_> {
         }
         for (ordinal, (argument, bound)) in arguments.iter().zip(&mut bound).enumerate() {
             let is_image = matches!(argument.kind, ArgumentKind::Image(_));
-            bound.only_queried = is_image && bound.used && accessed_texel(body, ordinal).is_none();
+            let is_open = || argument.has_signless_texels || accessed_texel(body, ordinal).is_none();
+            bound.needs_format = is_image && bound.used && is_open();
         }
         let mut rewriter = Rewriter::new(body);
         for (ordinal, argument) in arguments.iter().enumerate().filter(|&(ordinal, _)| bound[ordinal].used) {

@@ -130,7 +130,7 @@ impl Images<'_> {
         let ordinal = argument_ordinal(self.body, old[0]).ok_or_else(|| {
             Diagnostic::error(inst.loc, "Vulkan needs this image to be one particular kernel argument")
         })?;
-        let texel = call.texel.map_or_else(|| self.texel_in_use(ordinal), texel_of);
+        let texel = self.texel(ordinal, call.texel.or_else(|| accessed_texel(self.body, ordinal)));
         let handle =
             self.table.read(b, Bound::Image(ArgumentId { kernel: self.kernel, ordinal }, call.image, texel));
         let subject = Subject { image: call.image, ordinal, handle };
@@ -175,15 +175,15 @@ impl Images<'_> {
     }
 
     /// A query shares the variable of the image's reads or writes, so that its type matches the format.
-    /// With none, only the launch can say.
-    fn texel_in_use(&self, ordinal: usize) -> Texel {
+    /// With none, only the launch can say. So too with the sign, if the accesses do not state it.
+    fn texel(&self, ordinal: usize, accessed: Option<Scalar>) -> Texel {
         let told =
             |signed| self.launch.buffers.contains(&(ordinal as u32, BufferFact::IntegerImage { signed }));
-        match accessed_texel(self.body, ordinal) {
-            Some(scalar) => texel_of(scalar),
-            None if told(true) => Texel::Signed,
-            None if told(false) => Texel::Unsigned,
-            None => Texel::Float,
+        match accessed {
+            Some(scalar) if scalar.is_float() => Texel::Float,
+            _ if told(true) => Texel::Signed,
+            _ if told(false) => Texel::Unsigned,
+            _ => accessed.map_or(Texel::Float, texel_of),
         }
     }
 

@@ -59,7 +59,8 @@ pub enum BufferFact {
         /// In bytes from that argument.
         offset: u32,
     },
-    /// It is an image of integers. Vulkan wants a kernel to declare that even if it only asks for the size.
+    /// It is an image of integers. Vulkan wants a kernel to declare that even if it only asks for the size, or if
+    /// it came from SPIR-V that leaves the sign to the format.
     IntegerImage {
         /// Whether they are signed.
         signed: bool,

@@ -55,6 +55,7 @@ impl<'a> Describer<'a> {
             is_const: pointee.is_some_and(|to| to.has(CONST) || to.space() == Some(Space::Constant)),
             is_volatile: pointee.is_some_and(|to| to.has(VOLATILE)),
             is_restrict: ty.has(RESTRICT),
+            has_signless_texels: false,
             loc,
         }
     }

@@ -1,10 +1,12 @@
 //! Image reads, writes and queries. A sampled image is two operands: the image and the sampler.
 
 use spiracl_builtins::ImageKind;
-use spiracl_ir::{BinaryOp, Scalar, Type, Value, Values};
+use spiracl_ir::{ArgumentKind, BinaryOp, Scalar, Type, Value, Values};
 use spirv::ImageOperands;
 
 use super::Site;
+use crate::Importer;
+use crate::call::Callee;
 
 /// SPIR-V numbers channel orders and types from zero, and OpenCL C from these.
 const FIRST_CHANNEL_ORDER: i64 = 0x10b0;
@@ -17,6 +19,17 @@ const HINTS: ImageOperands = ImageOperands::SIGN_EXTEND
     .union(ImageOperands::NONTEMPORAL)
     .union(ImageOperands::NON_PRIVATE_TEXEL)
     .union(ImageOperands::VOLATILE_TEXEL);
+
+impl Importer<'_> {
+    /// SPIR-V need not say whether integer texels are signed, and Vulkan must.
+    pub(crate) fn note_signless_texels(&mut self) {
+        let is_access = |callee: &Callee| matches!(callee, Callee::Spirv(it) if it.name.starts_with("Image"));
+        if self.callees.iter().flatten().any(is_access) {
+            let arguments = self.module.kernels.iter_mut().flat_map(|kernel| &mut kernel.arguments);
+            arguments.for_each(|it| it.has_signless_texels = matches!(it.kind, ArgumentKind::Image(_)));
+        }
+    }
+}
 
 impl Site<'_> {
     /// `unsigned` is whether the call's name says that the texels are.

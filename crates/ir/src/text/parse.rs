@@ -115,6 +115,7 @@ fn argument(words: &mut Words) -> Parsed<KernelArgument> {
         is_const: words.eat("const"),
         is_volatile: words.eat("volatile"),
         is_restrict: words.eat("restrict"),
+        has_signless_texels: words.eat("signless"),
         kind: match words.word()? {
             "data" => ArgumentKind::Data(source_type(words, 0)?),
             "pointer" => {

@@ -219,6 +219,7 @@ impl Display for Kernel {
                     (argument.is_const, "const"),
                     (argument.is_volatile, "volatile"),
                     (argument.is_restrict, "restrict"),
+                    (argument.has_signless_texels, "signless"),
                 ],
             )?;
             match &argument.kind {

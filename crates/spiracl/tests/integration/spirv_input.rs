@@ -402,3 +402,48 @@ fn a_damaged_module_is_an_error_or_another_program() {
     });
     assert!(changed.filter(|&is_refused| is_refused).count() > module.len() / 16);
 }
+
+#[test]
+fn integer_texels_take_their_sign_from_the_image() {
+    let image = |ty| {
+        format!(
+            "image_type 2d image_width 1 image_height 1 image_channel_order RGBA image_channel_data_type {ty}"
+        )
+    };
+    let (signed, unsigned) = (image("SIGNED_INT8"), image("UNSIGNED_INT8"));
+    let case = format!(
+        "/*!\n[config]\nkernel_name: k\n\
+         [test]\narg_in: 0 image uchar4 200 1 2 3 {unsigned}\narg_out: 1 image uchar4 201 2 3 4 {unsigned}\n\
+         [test]\narg_in: 0 image char4 -9 1 2 3 {signed}\narg_out: 1 image char4 -8 2 3 4 {signed}\n!*/\n\
+         kernel void k(image2d_t from, write_only image2d_t to) {{ write_imageui(to, 0, read_imageui(from, 0) + 1); }}"
+    );
+    let folder = Workspace::new(&[("k.cl", &case)]);
+    folder.succeed("k.cl --target opencl -o k.spv");
+    let said = folder.succeed("test --validate k.cl --program k.spv");
+    assert!(String::from_utf8_lossy(&said).contains("2 passed, 0 failed"));
+}
+
+#[test]
+fn llvm_ir_may_call_the_instructions_by_name() {
+    let text = r#"
+        target triple = "spir64-unknown-unknown"
+        @__spirv_BuiltInGlobalSize = external addrspace(1) constant <3 x i64>
+        declare spir_func i64 @_Z33__spirv_BuiltInGlobalInvocationIdi(i32)
+        declare spir_func i32 @_Z17__spirv_ocl_u_maxjj(i32, i32)
+        declare spir_func <2 x i32> @_Z25__spirv_ocl_vloadn_Ruint2mPU3AS4Kji(i64, ptr addrspace(4), i32)
+        declare spir_func i32 @_Z18__spirv_AtomicIAddPU3AS1iN5__spv5Scope4FlagENS1_19MemorySemanticsMask4FlagEi(ptr addrspace(1), i32, i32, i32)
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+          %id = call spir_func i64 @_Z33__spirv_BuiltInGlobalInvocationIdi(i32 0)
+          %rows = load i32, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @__spirv_BuiltInGlobalSize, i64 8)
+          %generic = addrspacecast ptr addrspace(1) %out to ptr addrspace(4)
+          %pair = call spir_func <2 x i32> @_Z25__spirv_ocl_vloadn_Ruint2mPU3AS4Kji(i64 1, ptr addrspace(4) %generic, i32 2)
+          %given = extractelement <2 x i32> %pair, i64 %id
+          %larger = call spir_func i32 @_Z17__spirv_ocl_u_maxjj(i32 %given, i32 %rows)
+          %old = call spir_func i32 @_Z18__spirv_AtomicIAddPU3AS1iN5__spv5Scope4FlagENS1_19MemorySemanticsMask4FlagEi(ptr addrspace(1) %out, i32 1, i32 896, i32 %larger)
+          ret void
+        }"#;
+    let case = "/*!\n[config]\ndimensions: 2\nglobal_size: 2 3 0\n[test]\nkernel_name: k\n\
+                arg_in: 0 buffer int[4] 0 0 1 -10\narg_out: 0 buffer int[4] -21 0 1 -10\n!*/";
+    let said = Workspace::new(&[("k.ll", text), ("k.cl", case)]).succeed("test k.cl --program k.ll");
+    assert!(String::from_utf8_lossy(&said).contains("1 passed, 0 failed"));
+}

@@ -270,7 +270,7 @@ fn notes(
             }
             (ArgumentKind::Image(image), _) => ArgumentNotes {
                 written: image.access != Access::ReadOnly,
-                observed: bound.only_queried,
+                observed: bound.needs_format,
                 max_size: None,
             },
             _ => ArgumentNotes::default(),
