@@ -1,7 +1,7 @@
 // Work-group collectives. `id` is the linear local id. Each function ends with a barrier, after which
 // the next may reuse `scratch`.
 
-enum { __COMBINE_ADD, __COMBINE_MIN, __COMBINE_MAX };
+enum { __COMBINE_ADD, __COMBINE_MIN, __COMBINE_MAX, __COMBINE_MUL, __COMBINE_AND, __COMBINE_OR };
 enum { __REDUCE, __INCLUSIVE_SCAN, __EXCLUSIVE_SCAN };
 enum { __LOCAL_FENCE = 1 };
 
@@ -25,7 +25,13 @@ int __work_group_vote(int decisive, int verdict, local int *scratch, uint id) {
 }
 
 gentype __combine(gentype x, gentype y, uint combine) {
-    return combine == __COMBINE_ADD ? (gentype)(x + y) : combine == __COMBINE_MIN ? min(x, y) : max(x, y);
+    if (combine == __COMBINE_ADD) return x + y;
+    if (combine == __COMBINE_MIN) return min(x, y);
+    if (combine == __COMBINE_MAX) return max(x, y);
+    if (combine == __COMBINE_MUL) return x * y;
+    // Only words are combined by their bits.
+    uint a = x, b = y;
+    return combine == __COMBINE_AND ? a & b : combine == __COMBINE_OR ? a | b : a ^ b;
 }
 
 // Takes `slots` work-items at a time, so that any size of group fits. Within a turn, each step adds

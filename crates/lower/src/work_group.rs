@@ -54,12 +54,16 @@ impl Site<'_, '_> {
                 );
             }
         };
-        let identity = self.b.int(ty, identity(combine, scalar));
+        let identity = match combine {
+            Combine::Mul if scalar.is_float() => self.b.float(ty, 1.0),
+            _ => self.b.int(ty, identity(combine, scalar)),
+        };
         let [slots, kind, combine] =
             [SCRATCH_SLOTS, kind, combine as u32].map(|constant| self.b.u32(constant));
         let params = [value, value, pointer, UINT, UINT, UINT, UINT, UINT];
-        let by_sub_groups =
-            matches!(op, Collective::Reduce(_)) && scalar.bits() == 32 && self.knows_sub_groups();
+        let by_sub_groups = matches!(op, Collective::Reduce(Combine::Add | Combine::Min | Combine::Max))
+            && scalar.bits() == 32
+            && self.knows_sub_groups();
         let name = if by_sub_groups { "work_group_reduce" } else { "work_group_scan" };
         self.call_library(name, &params, &[args[0], identity, scratch, slots, id, size, kind, combine])
     }
@@ -95,7 +99,8 @@ fn identity(combine: Combine, scalar: Scalar) -> i64 {
         Combine::Max if scalar.is_float() => format.infinity() | format.sign(),
         Combine::Min if scalar.is_signed() => format.magnitude(),
         Combine::Max if scalar.is_signed() => format.sign(),
-        Combine::Min => -1,
+        Combine::Min | Combine::And => -1,
+        Combine::Mul => 1,
         _ => 0,
     }
 }

@@ -17,6 +17,12 @@ const fn work(name: &str, types: Types, params: &[Pattern], op: Collective) -> R
     row(name, types, T, params, Lowering::WorkGroup(op)).since(200).needs(WorkGroupCollectiveFunctions)
 }
 
+/// What `SPV_KHR_uniform_group_instructions` adds, for inputs in SPIR-V.
+const fn for_spirv(name: &str, op: Collective) -> Row {
+    let multiplies = matches!(op, Reduce(Mul) | InclusiveScan(Mul) | ExclusiveScan(Mul));
+    work(name, if multiplies { BASIC } else { Types::of(&[UInt]) }, &[T], op).internal()
+}
+
 const fn sub(name: &str, types: Types, params: &[Pattern], op: Collective, extension: Extension) -> Row {
     row(name, types, T, params, SubGroup(op)).needs(extension)
 }
@@ -88,6 +94,19 @@ pub const WORK_GROUP: &[Row] = &[
     work("work_group_scan_exclusive_add", BASIC, &[T], ExclusiveScan(Add)),
     work("work_group_scan_exclusive_min", BASIC, &[T], ExclusiveScan(Min)),
     work("work_group_scan_exclusive_max", BASIC, &[T], ExclusiveScan(Max)),
+
+    for_spirv("work_group_reduce_mul", Reduce(Mul)),
+    for_spirv("work_group_reduce_and", Reduce(And)),
+    for_spirv("work_group_reduce_or", Reduce(Or)),
+    for_spirv("work_group_reduce_xor", Reduce(Xor)),
+    for_spirv("work_group_scan_inclusive_mul", InclusiveScan(Mul)),
+    for_spirv("work_group_scan_inclusive_and", InclusiveScan(And)),
+    for_spirv("work_group_scan_inclusive_or", InclusiveScan(Or)),
+    for_spirv("work_group_scan_inclusive_xor", InclusiveScan(Xor)),
+    for_spirv("work_group_scan_exclusive_mul", ExclusiveScan(Mul)),
+    for_spirv("work_group_scan_exclusive_and", ExclusiveScan(And)),
+    for_spirv("work_group_scan_exclusive_or", ExclusiveScan(Or)),
+    for_spirv("work_group_scan_exclusive_xor", ExclusiveScan(Xor)),
 ];
 
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! What the work-items of a group do together, and pipes.
 
 use spiracl_builtins::{Pointee, Scalar};
-use spiracl_ir::BinaryOp::{Add, And, Sub};
+use spiracl_ir::BinaryOp::{Add, Sub};
 use spiracl_ir::{Access, Compare, Op, Type, Value, Values};
 use spirv::Scope;
 
@@ -80,6 +80,12 @@ impl Site<'_> {
                 let word = self.collective(name, signed, word, rest)?;
                 self.truth(word, ty)
             }
+            // Only the bitwise functions lack these, and their bits do not mix.
+            Type::I64 => {
+                let halves = self.b.bitcast(value, Type::I32.with_lanes(2));
+                let halves = self.collective(name, signed, halves, rest)?;
+                Some(self.b.bitcast(halves, ty))
+            }
             Type::I8 | Type::I16 => {
                 let word = self.b.resize(value, Type::I32, signed);
                 let mut word = self.collective(name, signed, word, rest)?;
@@ -117,21 +123,11 @@ impl Site<'_> {
             (_, &[operation, value]) => {
                 let (operation, (word, signed)) =
                     (OPERATIONS.get(site.b.bits(operation)? as usize)?, combination(name)?);
-                match word {
-                    "add" | "min" | "max" => {
-                        site.collective(&format!("{group}_{operation}_{word}"), signed, value, &[])
-                    }
-                    _ if group == "sub_group" => site.non_uniform(name, &[execution, args[0], value], result),
-                    "logical_and" => site.collective(&format!("{group}_{operation}_min"), false, value, &[]),
-                    "logical_or" => site.collective(&format!("{group}_{operation}_max"), false, value, &[]),
-                    "logical_xor" => site.each_lane(value, |site, lane| {
-                        let word = site.predicate(lane)?;
-                        let count = site.collective(&format!("{group}_{operation}_add"), false, word, &[])?;
-                        let parity = site.b.binary_with(And, count, 1);
-                        site.truth(parity, result.element())
-                    }),
-                    _ => None,
+                if group == "sub_group" && !["add", "min", "max"].contains(&word) {
+                    return site.non_uniform(name, &[execution, args[0], value], result);
                 }
+                let name = format!("{group}_{operation}_{}", word.trim_start_matches("logical_"));
+                site.collective(&name, signed, value, &[])
             }
             _ => None,
         })

@@ -326,6 +326,16 @@ fn groups_atomics_and_built_in_variables() {
         %minimum = OpBitcast %uint %minima => -1
         %parity = OpGroupLogicalXorKHR %bool %c2 Reduce %is_last => true
         %every = OpGroupLogicalAndKHR %bool %c2 Reduce %is_last => false
+        %next = OpIAdd %uint %id %c2
+        %product = OpGroupIMulKHR %uint %c2 Reduce %next => 120
+        %power = OpGroupFMulKHR %float %c2 ExclusiveScan %f3 => 27.0
+        %common = OpGroupBitwiseAndKHR %uint %c2 ExclusiveScan %v6 => 6
+        %either = OpGroupBitwiseOrKHR %uint %c2 InclusiveScan %next => 7
+        %pair = OpCompositeConstruct %uint2 %id %backwards
+        %long = OpBitcast %ulong %pair
+        %odd = OpGroupBitwiseXorKHR %ulong %c2 ExclusiveScan %long
+        %odd_pair = OpBitcast %uint2 %odd
+        %odd_high = OpCompositeExtract %uint %odd_pair 1 => -2
         %some = OpGroupAny %bool %c2 %is_last => true
         %votes = OpGroupNonUniformBallot %uint4 %c3 %is_last
         %voter = OpGroupNonUniformBallotFindLSB %uint %c3 %votes => 3
@@ -372,7 +382,7 @@ fn a_fault_is_named() {
         (fails("", "%x = OpIAdd %uint %y %y\n%y = OpCopyObject %uint %c1"), "is not defined before its use"),
         (fails("", "%x = OpIAdd %uint %v1 %f1"), "in 'k'"),
         (fails("", "%x = OpExtInst %float %std sin %v1"), "OpenCL.std's sin is not supported"),
-        (fails("", "%x = OpGroupIMulKHR %uint %c2 Reduce %v1"), "OpGroupIMulKHR is not supported"),
+        (fails("", "%x = OpGroupIAdd %uint %c4 Reduce %v1"), "OpGroupIAdd is not supported"),
         (fails("%a = OpTypeArray %uint4 %cm1\n%b = OpTypeArray %a %cm1", ""), "the array is too large"),
     ] {
         assert!(message.contains(expected), "{expected} is not in {message}");

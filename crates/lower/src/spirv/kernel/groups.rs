@@ -46,11 +46,22 @@ impl Site<'_, '_> {
             (Combine::Max, true, _) => Op::GroupFMax,
             (Combine::Max, _, true) => Op::GroupSMax,
             (Combine::Max, ..) => Op::GroupUMax,
-            (_, true, _) => Op::GroupFAdd,
-            _ => Op::GroupIAdd,
+            (Combine::Add, true, _) => Op::GroupFAdd,
+            (Combine::Add, ..) => Op::GroupIAdd,
+            (Combine::Mul, true, _) => Op::GroupFMulKHR,
+            (Combine::Mul, ..) => Op::GroupIMulKHR,
+            (Combine::And, ..) => Op::GroupBitwiseAndKHR,
+            (Combine::Or, ..) => Op::GroupBitwiseOrKHR,
+            _ => Op::GroupBitwiseXorKHR,
+        };
+        let instruction = match combine {
+            Combine::Add | Combine::Min | Combine::Max => instruction(op),
+            _ => Instruction::core(op)
+                .needing(&[Groups, Capability::GroupUniformArithmeticKHR])
+                .within("SPV_KHR_uniform_group_instructions"),
         };
         let operands = [scope, self.b.u32(operation as u32), args[0]];
-        self.raw(instruction(op).with_literal(1), Effects::all(), self.result, &operands)
+        self.raw(instruction.with_literal(1), Effects::all(), self.result, &operands)
     }
 
     pub(super) fn kernel_sub_group(&mut self, overload: Overload, op: Collective, args: &[Value]) -> Value {
