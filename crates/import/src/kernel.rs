@@ -44,6 +44,15 @@ fn number_name(ty: ir::Type, signed: bool) -> Option<String> {
     Some(Ty::Number(catalogue_scalar(ty, signed)?, ty.lanes).to_string())
 }
 
+/// C++ lets a kernel take a `bool`, which a host passes as a byte, or a generic pointer, which is to a buffer.
+fn from_host(ty: ir::Type) -> ir::Type {
+    match ty.scalar {
+        Scalar::Bool if !ty.is_vector() => ir::Type::I8,
+        Scalar::Ptr(Space::Generic) => ir::Type::ptr(Space::Global),
+        _ => ty,
+    }
+}
+
 impl Importer<'_> {
     pub(crate) fn kernel(&mut self, id: FunctionId) -> Outcome<Kernel> {
         let (source, function) = (self.source, &self.source.functions[id.index()]);
@@ -76,7 +85,7 @@ impl Importer<'_> {
         };
         let mut kernel = Kernel {
             name: function.symbol.name.clone(),
-            function: made,
+            function: self.entry_function(made),
             arguments,
             required_group_size: size("reqd_work_group_size")?,
             group_size_hint: size("work_group_size_hint")?,
@@ -97,6 +106,25 @@ impl Importer<'_> {
             kernel.required_subgroup_size.map(|size| format!("intel_reqd_sub_group_size({size})"));
         kernel.attributes = sizes.chain(hint).chain(subgroups).collect::<Vec<_>>().join(" ");
         Ok(kernel)
+    }
+
+    /// `function`, or one that adapts what a host passes and calls it.
+    fn entry_function(&mut self, function: ir::FunctionId) -> ir::FunctionId {
+        let inner = &mut self.module[function];
+        if inner.params.iter().all(|&ty| from_host(ty) == ty) {
+            return function;
+        }
+        let mut outer = inner.declaration();
+        outer.params.iter_mut().for_each(|ty| *ty = from_host(*ty));
+        inner.linkage = ir::Linkage::Internal;
+        let mut b = ir::Builder::new(outer);
+        let adapt = |(index, &ty): (usize, &ir::Type)| match ty {
+            ir::Type::BOOL => b.compare_with(ir::Compare::Ne, b.argument(index), 0),
+            _ => b.cast(ir::CastOp::SpaceCast, b.argument(index), ty),
+        };
+        let arguments: ir::Values = inner.params.iter().enumerate().map(adapt).collect();
+        b.emit(ir::Op::Call(function), ir::Type::VOID, &arguments);
+        self.module.add_function(b.finish())
     }
 
     fn vector_type_hint(&self, function: &Function) -> Option<(ir::Type, bool)> {
@@ -124,6 +152,10 @@ impl Importer<'_> {
             _ => None,
         });
         let (form, attributes) = (self.layouts.form(ty)?, param_attributes(self.source, function, index));
+        let form = form
+            .single()
+            .filter(|&ty| from_host(ty) != ty)
+            .map_or(form, |ty| self.layouts.plain(from_host(ty)));
         let has = |flag: AttributeFlag| attributes.contains(&Attribute::Flag(flag));
         let kind = match (form.holder, self.passed_by_value(attributes)?) {
             (Scalar::Ptr(Space::Private), Some((record, align))) => {

@@ -301,6 +301,10 @@ impl<'a> Reader<'a> {
         let arguments =
             operands.0.iter().map(|&id| Ok(self.operand(id)?.value)).collect::<Result<Values>>()?;
         let function = &self.module.functions[callee.index()];
+        // From C++ for OpenCL, Khronos's translator imports `printf`, though no SPIR-V function can be variadic.
+        if function.symbol.name.starts_with("_Z6printfP") && function.symbol.name.ends_with('z') {
+            return self.call("__spirv_ocl_printf".into(), self.module.signature(function).0, &arguments);
+        }
         let op = model::Op::Call { callee, attributes: function.attributes, math: FastMath::empty() };
         Ok(self.body.push(op, self.module.signature(function).0, &arguments))
     }

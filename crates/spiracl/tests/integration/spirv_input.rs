@@ -457,3 +457,42 @@ fn llvm_ir_may_call_the_instructions_by_name() {
     let said = Workspace::new(&[("k.ll", text), ("k.cl", case)]).succeed("test k.cl --program k.ll");
     assert!(String::from_utf8_lossy(&said).contains("1 passed, 0 failed"));
 }
+
+#[test]
+fn what_the_translator_makes_of_cpp() {
+    let text = r#"
+        OpCapability Addresses
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %k "k"
+        OpEntryPoint Kernel %k "twin"
+        OpDecorate %printf LinkageAttributes "_Z6printfPU3AS2Kcz" Import
+        %void = OpTypeVoid
+        %bool = OpTypeBool
+        %uint = OpTypeInt 32 0
+        %generic = OpTypePointer Generic %uint
+        %constant = OpTypePointer UniformConstant %uint
+        %letters = OpConstant %uint 0x000a6425
+        %format = OpVariable %constant UniformConstant %letters
+        %yes = OpConstant %uint 7
+        %no = OpConstant %uint 9
+        %printf_type = OpTypeFunction %uint %constant
+        %signature = OpTypeFunction %void %generic %bool
+        %printf = OpFunction %uint None %printf_type
+        %first = OpFunctionParameter %constant
+        OpFunctionEnd
+        %k = OpFunction %void None %signature
+        %out = OpFunctionParameter %generic
+        %flag = OpFunctionParameter %bool
+        %entry = OpLabel
+        %number = OpSelect %uint %flag %yes %no
+        %status = OpFunctionCall %uint %printf %format %number
+        OpStore %out %number
+        OpReturn
+        OpFunctionEnd"#;
+    let case = "/*!\n[config]\n[test]\nkernel_name: k\narg_in: 1 uchar 2\narg_out: 0 buffer int[1] 7\n\
+                [test]\nkernel_name: twin\narg_in: 1 uchar 0\narg_out: 0 buffer int[1] 9\n!*/";
+    let folder = Workspace::new(&[("k.spvasm", text), ("k.cl", case)]);
+    folder.judge("spirv-as", &["k.spvasm", "-o", "k.spv"]);
+    let said = folder.succeed("test --quiet k.cl --program k.spv");
+    assert_eq!(String::from_utf8_lossy(&said), "7\n9\n2 passed, 0 failed, 0 skipped\n");
+}
