@@ -7,6 +7,7 @@ mod differential;
 mod driver;
 mod fetch;
 mod growth;
+mod inputs;
 mod jobs;
 mod poorer;
 mod shell;
@@ -35,6 +36,8 @@ enum Task {
     Growth(growth::Growth),
     /// Judge and time a target other than Vulkan
     Target(targets::Target),
+    /// Check LLVM IR, bitcode and OpenCL SPIR-V as inputs
+    Inputs(inputs::Inputs),
     /// Run real applications on the OpenCL driver and check their results
     Apps(apps::Apps),
     /// Time compiling, kernels and the driver beside the peers
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Task::Differential(differential) => differential.run(),
         Task::Growth(growth) => growth.run(),
         Task::Target(target) => target.run(),
+        Task::Inputs(inputs) => inputs.run(),
         Task::Apps(apps) => apps.run(),
         Task::Bench(bench) => bench.run(),
         Task::BenchWorker(worker) => worker.run(),

@@ -61,6 +61,8 @@ enum Suite {
     Corpus,
     /// A sample for each judge of the other targets
     Targets,
+    /// A sample of what other compilers write, as input
+    Inputs,
     /// A few random programs, against PoCL
     Differential,
 }
@@ -138,6 +140,7 @@ impl Test {
             }
             Suite::Driver => crate::driver::test(judges),
             Suite::Corpus => Corpus::default().run_with(compiler),
+            Suite::Inputs => crate::inputs::sample(compiler),
             Suite::Targets => targets::sample(compiler),
             Suite::Differential => crate::differential::sample(compiler),
         }

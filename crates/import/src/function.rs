@@ -1,9 +1,11 @@
 //! Functions: their signatures, their blocks and the edges between those.
 //!
-//! Blocks are taken in reverse postorder, so a definition is met before the uses that it dominates, and those
+//! Blocks are taken in an order in which a definition is met before the uses that it dominates, and those
 //! that cannot be reached are left out. A value that is not one IR value is passed as the front end passes an
 //! aggregate: through a private pointer.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -71,6 +73,19 @@ fn successors<'f>(
     operands.iter().filter_map(|value| if let Value::Block(block) = *value { Some(block) } else { None })
 }
 
+/// Each block comes after one that leads to it, and so after its dominators. Otherwise the file's order holds,
+/// which is all that tells the structuriser where work-items meet in a loop that has several entries.
+fn reading_order(function: &Function, blocks: &[Range<usize>]) -> Vec<u32> {
+    let (mut is_seen, mut order) = (vec![false; blocks.len()], Vec::with_capacity(blocks.len()));
+    let mut ready = BinaryHeap::from([Reverse(0)]);
+    while let Some(Reverse(block)) = ready.pop() {
+        order.push(block);
+        let next = successors(function, &blocks[block as usize]);
+        ready.extend(next.filter(|&next| !std::mem::replace(&mut is_seen[next as usize], true)).map(Reverse));
+    }
+    order
+}
+
 fn reverse_postorder(function: &Function, blocks: &[Range<usize>]) -> Vec<u32> {
     let (mut is_seen, mut order) = (vec![false; blocks.len()], Vec::with_capacity(blocks.len()));
     let mut path = vec![(0, successors(function, &blocks[0]))];
@@ -107,6 +122,23 @@ fn unroll_hint(module: &Module, node: MetadataId) -> Option<Unroll> {
             _ => None,
         }
     })
+}
+
+/// The hint for each block that heads a loop. It is attached to a branch that repeats the loop.
+fn unroll_hints(module: &Module, function: &Function, blocks: &[Range<usize>]) -> FxHashMap<u32, Unroll> {
+    let hinted = function.body.attachments().iter().filter(|(_, (kind, _))| kind == "llvm.loop");
+    let hinted: Vec<_> =
+        hinted.filter_map(|&(at, (_, node))| Some((at, unroll_hint(module, node)?))).collect();
+    if hinted.is_empty() {
+        return FxHashMap::default();
+    }
+    let mut ranks = vec![u32::MAX; blocks.len()];
+    (0..).zip(reverse_postorder(function, blocks)).for_each(|(rank, block)| ranks[block as usize] = rank);
+    let hints = hinted.into_iter().filter_map(|(at, hint)| {
+        let latch = blocks.get(blocks.partition_point(|block| block.end <= at as usize))?;
+        Some((successors(function, latch).take(2).min_by_key(|&next| ranks[next as usize])?, hint))
+    });
+    hints.collect()
 }
 
 impl Importer<'_> {
@@ -187,10 +219,9 @@ impl Importer<'_> {
             };
             self.body.arguments.push(argument);
         }
-        let order = reverse_postorder(function, &blocks);
-        let hints = self.unroll_hints(function, &blocks, &order);
+        let hints = unroll_hints(self.source, function, &blocks);
         self.collect_edges(function, &blocks)?;
-        for number in order {
+        for number in reading_order(function, &blocks) {
             let block = &blocks[number as usize];
             let mut at = block.start;
             if number != 0 {
@@ -217,25 +248,6 @@ impl Importer<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The hint on a branch is for the loop that the branch repeats.
-    fn unroll_hints(
-        &self,
-        function: &Function,
-        blocks: &[Range<usize>],
-        order: &[u32],
-    ) -> FxHashMap<u32, Unroll> {
-        let mut ranks = vec![u32::MAX; blocks.len()];
-        (0..).zip(order).for_each(|(rank, &block)| ranks[block as usize] = rank);
-        let hinted = function.body.attachments().iter().filter(|(_, (kind, _))| kind == "llvm.loop");
-        let hints = hinted.filter_map(|&(at, (_, node))| {
-            let latch = blocks.partition_point(|block| block.end <= at as usize);
-            let header =
-                successors(function, blocks.get(latch)?).take(2).min_by_key(|&it| ranks[it as usize])?;
-            Some((header, unroll_hint(self.source, node)?))
-        });
-        hints.collect()
     }
 
     fn collect_edges(&mut self, function: &Function, blocks: &[Range<usize>]) -> Outcome<()> {

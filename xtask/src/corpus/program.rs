@@ -70,6 +70,12 @@ impl Selection {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
     }
 
+    /// The chosen ones of these items, each of which comes with its name.
+    pub fn among<T>(&self, items: Vec<(String, T)>) -> Vec<(String, T)> {
+        let items = items.into_iter().filter(|(name, _)| self.matches(name));
+        items.step_by(self.every.map_or(1, usize::from)).collect()
+    }
+
     /// The chosen programs, with their packages fetched.
     pub fn programs(&self) -> Result<Vec<Program>> {
         let mut programs = Vec::new();

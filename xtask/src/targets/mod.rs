@@ -8,7 +8,7 @@ mod spir;
 mod values;
 
 pub use speed::commands as timed_commands;
-pub use values::executable as judge_executable;
+pub use values::{executable as judge_executable, suites};
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ const TIME_LIMIT: u32 = 900;
 const SAMPLE: usize = 4;
 
 /// What a judge said against an item, if anything.
-type Verdict = Result<(), String>;
+pub type Verdict = Result<(), String>;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Name {
@@ -77,7 +77,7 @@ pub struct Target {
 }
 
 /// One run of a target's checks.
-struct Trial<'a> {
+pub struct Trial<'a> {
     compiler: &'a Path,
     programs: Vec<Program>,
     only: &'a [String],
@@ -107,7 +107,7 @@ pub fn sample(compiler: &Path) -> Result<()> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(compiler: &'a Path, programs: Vec<Program>, only: &'a [String], is_sample: bool) -> Self {
+    pub fn new(compiler: &'a Path, programs: Vec<Program>, only: &'a [String], is_sample: bool) -> Self {
         Self {
             compiler,
             programs,
@@ -129,7 +129,7 @@ impl<'a> Trial<'a> {
         self.race(name)
     }
 
-    fn finish(self, verbose: bool) -> Result<()> {
+    pub fn finish(self, verbose: bool) -> Result<()> {
         ensure!(self.checks_run > 0, "the target has none of the checks {:?}", self.only);
         self.failures.print(verbose);
         ensure!(self.failures.count() == 0, "{} failures", self.failures.count());
@@ -142,7 +142,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs the check `label` on each of `items`, which come with their names.
-    fn check<T: Sync>(
+    pub fn check<T: Sync>(
         &mut self,
         label: &str,
         items: Vec<(String, T)>,
@@ -151,7 +151,7 @@ impl<'a> Trial<'a> {
         if !self.wants(label) {
             return Ok(());
         }
-        let step = if self.is_sample { items.len().div_ceil(SAMPLE) } else { 1 };
+        let step = if self.is_sample { items.len().div_ceil(SAMPLE).max(1) } else { 1 };
         let items: Vec<_> = items.into_iter().step_by(step).collect();
         let folder = shell::target("targets").join(label.replace(' ', "-"));
         fs::create_dir_all(&folder)?;
@@ -167,7 +167,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs the check `label` on each program. `judge` also gets a path to name its files after.
-    fn check_programs(
+    pub fn check_programs(
         &mut self,
         label: &str,
         judge: impl Fn(&Program, &Path) -> Result<Verdict> + Sync,
@@ -199,12 +199,12 @@ fn compile<'c>(
         .current_dir(&program.root))
 }
 
-fn tool(program: impl AsRef<Path>) -> Command {
+pub fn tool(program: impl AsRef<Path>) -> Command {
     shell::limited(program.as_ref(), TIME_LIMIT)
 }
 
 /// Runs `commands` in turn until one fails.
-fn attempt_all<const N: usize>(commands: [&mut Command; N]) -> Result<Verdict> {
+pub fn attempt_all<const N: usize>(commands: [&mut Command; N]) -> Result<Verdict> {
     for command in commands {
         if let failure @ Err(_) = shell::attempt(command)? {
             return Ok(failure);
@@ -214,6 +214,6 @@ fn attempt_all<const N: usize>(commands: [&mut Command; N]) -> Result<Verdict> {
 }
 
 /// `stem` with one more extension.
-fn suffixed(stem: &Path, extension: &str) -> PathBuf {
+pub fn suffixed(stem: &Path, extension: &str) -> PathBuf {
     format!("{}.{extension}", stem.display()).into()
 }

@@ -28,7 +28,7 @@ pub(super) fn on_intel(judge: &mut Command) -> Result<()> {
 }
 
 /// Each test file of `tests/cases` and of piglit, with its name.
-fn suites() -> Result<[Vec<(String, PathBuf)>; 2]> {
+pub fn suites() -> Result<[Vec<(String, PathBuf)>; 2]> {
     let piglit = packages::piglit()?;
     let named = |folders: &[PathBuf]| {
         let mut files = Vec::new();
