@@ -71,6 +71,9 @@ pub struct Target {
     /// How many times `speed` runs the peer on a program; 0 takes its times from the last run
     #[arg(long, default_value_t = 3, value_name = "N")]
     peer_runs: usize,
+    /// Stop the peer after this long, so that the ratio is a lower bound. clang takes 20 s for a program of hashcat's
+    #[arg(long, value_name = "SECONDS")]
+    peer_limit: Option<u64>,
     /// Show every failure in full
     #[arg(long, short)]
     verbose: bool,
@@ -83,6 +86,7 @@ pub struct Trial<'a> {
     only: &'a [String],
     is_sample: bool,
     peer_runs: usize,
+    peer_limit: Option<u64>,
     checks_run: usize,
     failures: Failures,
 }
@@ -91,7 +95,7 @@ impl Target {
     pub fn run(&self) -> Result<()> {
         let compiler = shell::spiracl(self.compiler.as_deref(), "release")?;
         let mut trial = Trial::new(&compiler, self.selection.programs()?, &self.only, false);
-        trial.peer_runs = self.peer_runs;
+        (trial.peer_runs, trial.peer_limit) = (self.peer_runs, self.peer_limit);
         trial.judge(self.name)?;
         trial.finish(self.verbose)
     }
@@ -114,6 +118,7 @@ impl<'a> Trial<'a> {
             only,
             is_sample,
             peer_runs: 0,
+            peer_limit: None,
             checks_run: 0,
             failures: Failures::default(),
         }

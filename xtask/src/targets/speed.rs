@@ -1,10 +1,11 @@
 //! The check `speed`: the processor time of whole processes, ours beside a peer's.
 
-// Only `getrusage` tells the time of a child to the microsecond.
+// The standard library can neither measure nor limit the processor time of a child.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -22,6 +23,9 @@ const OUR_RUNS: usize = 3;
 /// A run that takes this many seconds varies too little to be worth repeating.
 const LONG_RUN: f64 = 1.0;
 
+/// How many seconds before its limit the kernel may stop a process.
+const CLOCK_SLACK: f64 = 0.2;
+
 fn seconds_of_children() -> f64 {
     // SAFETY: all zeros is a valid `rusage`, and `getrusage` only writes to it.
     let usage = unsafe {
@@ -32,16 +36,22 @@ fn seconds_of_children() -> f64 {
     [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
 }
 
-/// The best of `runs`, or `None` if the command fails.
-fn best_time(command: &mut Command, runs: usize, output: &Path) -> Result<Option<f64>> {
+/// The best of `runs`, or `None` if the command fails. One that is stopped at `limit` seconds counts as that long.
+fn best_time(command: &mut Command, runs: usize, limit: Option<u64>, output: &Path) -> Result<Option<f64>> {
+    if let Some(seconds) = limit {
+        let limit = libc::rlimit { rlim_cur: seconds, rlim_max: seconds };
+        // SAFETY: `setrlimit` is a plain system call, which a child may make before it executes.
+        unsafe { command.pre_exec(move || Ok(_ = libc::setrlimit(libc::RLIMIT_CPU, &limit))) };
+    }
     let mut best = f64::INFINITY;
     for _ in 0..runs {
         fs::remove_file(output).ok();
         let start = seconds_of_children();
-        if shell::attempt(command)?.is_err() {
+        let (failed, time) = (shell::attempt(command)?.is_err(), seconds_of_children() - start);
+        if failed && limit.is_none_or(|limit| time < limit as f64 - CLOCK_SLACK) {
             return Ok(None);
         }
-        best = best.min(seconds_of_children() - start);
+        best = best.min(time);
         if best > LONG_RUN {
             break;
         }
@@ -109,11 +119,11 @@ impl Trial<'_> {
                 continue;
             };
             if self.peer_runs > 0 || !theirs.contains_key(&program.name) {
-                let time = best_time(&mut their_command, self.peer_runs.max(1), &output)?;
+                let time = best_time(&mut their_command, self.peer_runs.max(1), self.peer_limit, &output)?;
                 theirs.insert(program.name.clone(), time);
                 fs::write(&record, serde_json::to_string(&theirs)?)?;
             }
-            match best_time(&mut our_command, OUR_RUNS, &output)? {
+            match best_time(&mut our_command, OUR_RUNS, None, &output)? {
                 Some(ours) => ratios.extend(theirs[&program.name].map(|theirs| (theirs / ours, program))),
                 None => {
                     self.failures.add(format!("{} ({label})", program.name), "it does not compile".into())
