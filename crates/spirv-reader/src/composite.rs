@@ -7,9 +7,9 @@ use spirv::Op;
 use crate::operands::Operands;
 use crate::{Reader, Result};
 
-/// How deep and how many the members of one logical copy may be, where the two layouts differ.
+/// How deep, and how many in a module, the members of logical copies between different layouts may be.
 const MAX_COPY_DEPTH: u32 = 32;
-const MAX_COPIED_MEMBERS: u32 = 1024;
+const MAX_COPIED_MEMBERS: u32 = 1 << 18;
 /// The lane of a shuffle that is undefined.
 const NO_LANE: u32 = u32::MAX;
 
@@ -67,7 +67,7 @@ impl Reader<'_> {
                 let lanes = operands.0.iter().map(lane).collect::<Result<Values>>()?;
                 self.assemble(ty, &lanes)?
             }
-            Op::CopyLogical => self.copy_logical(self.value(&mut operands)?, ty, 0, &mut 0)?,
+            Op::CopyLogical => self.copy_logical(self.value(&mut operands)?, ty, 0)?,
             _ => self.builtin(op, ty, operands)?,
         })
     }
@@ -135,7 +135,7 @@ impl Reader<'_> {
         }
     }
 
-    fn copy_logical(&mut self, value: Value, to: TypeId, depth: u32, copied: &mut u32) -> Result<Value> {
+    fn copy_logical(&mut self, value: Value, to: TypeId, depth: u32) -> Result<Value> {
         if self.type_of(value) == to {
             return Ok(value);
         }
@@ -144,14 +144,14 @@ impl Reader<'_> {
         }
         let mut members = Values::new();
         for index in 0..u32::try_from(self.member_count(to)).unwrap_or(u32::MAX) {
-            *copied += 1;
-            if depth == MAX_COPY_DEPTH || *copied > MAX_COPIED_MEMBERS {
+            self.copied_members += 1;
+            if depth == MAX_COPY_DEPTH || self.copied_members > MAX_COPIED_MEMBERS {
                 return Err(format!(
                     "more than {MAX_COPIED_MEMBERS} members or {MAX_COPY_DEPTH} levels change their layout"
                 ));
             }
             let member = self.member(value, index)?;
-            members.push(self.copy_logical(member, self.member_type(to, index)?, depth + 1, copied)?);
+            members.push(self.copy_logical(member, self.member_type(to, index)?, depth + 1)?);
         }
         self.assemble(to, &members)
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spiracl_llvm::model::{
     self, BinaryOp, CastOp, ConstantId, ConstantKind, Predicate, Type as Model, TypeId, Value,
 };
-use spiracl_reflection::{Filter, SamplerMask};
+use spiracl_reflection::Filter;
 use spirv::Op;
 
 use crate::decorations::Flags;
@@ -52,7 +52,7 @@ impl Reader<'_> {
                     return Err("an unknown mode".into());
                 };
                 let filter = if linear == 1 { Filter::Linear } else { Filter::Nearest };
-                ConstantKind::Bits(SamplerMask(addressing << 1 | normalized | filter as u32).0.into())
+                ConstantKind::Bits((addressing << 1 | normalized | filter as u32).into())
             }
             Op::SpecConstantOp => {
                 let op = Op::from_u32(operands.word()?).ok_or("an unknown opcode")?;

@@ -33,7 +33,7 @@ pub(crate) struct EntryPoints<'a> {
 struct Entry<'a> {
     names: Vec<String>,
     modes: Vec<Operands<'a>>,
-    /// Each function that is one of these kernels, and the ids of the parameters.
+    /// The function for each name.
     kernels: Vec<FunctionId>,
     parameters: Vec<Id>,
 }

@@ -95,6 +95,8 @@ struct Reader<'a> {
     specializable: Vec<(u32, usize)>,
     /// The functions that stand for instructions, by name and type.
     helpers: FxHashMap<(String, TypeId), FunctionId>,
+    /// How many members `OpCopyLogical` has moved one by one.
+    copied_members: u32,
     /// The function whose body is being read. Outside one, operations make constants.
     function: Option<FunctionId>,
     body: Body,
@@ -112,6 +114,7 @@ impl<'a> Reader<'a> {
             specialized: specialized.iter().map(|(id, value)| (*id, value.as_str())).collect(),
             specializable: Vec::new(),
             helpers: FxHashMap::default(),
+            copied_members: 0,
             function: None,
             body: Body::default(),
         }

@@ -15,7 +15,7 @@ pub(crate) const LOCAL: u32 = 3;
 const GENERIC: u32 = 4;
 
 const MAX_INTEGER_BITS: u32 = 1 << 16;
-const MAX_LANES: u32 = 1024;
+const MAX_LANES: u32 = 32;
 const MAX_PARAMETERS: usize = 1024;
 
 #[derive(Clone, Copy)]
@@ -140,9 +140,9 @@ impl Reader<'_> {
                 let pointer = model::Type::Pointer { to: None, space: space(operands.word()?)? };
                 let pointee = if op == Op::TypePointer { Some(operands.word()?) } else { None };
                 let ty = Type { pointee, ..self.plain(pointer, self.pointer_bits / 8) };
-                if self
-                    .ty_if_defined(id)
-                    .is_some_and(|forward| forward.model == ty.model && forward.pointee.is_none())
+                if let Some(Definition::Type(forward)) = self.definitions.get(&id)
+                    && forward.model == ty.model
+                    && forward.pointee.is_none()
                 {
                     self.definitions.remove(&id);
                 }
@@ -176,10 +176,6 @@ impl Reader<'_> {
             _ => return unsupported(),
         };
         self.define(id, Definition::Type(ty))
-    }
-
-    fn ty_if_defined(&self, id: Id) -> Option<Type> {
-        self.definitions.contains_key(&id).then(|| self.ty(id).ok()).flatten()
     }
 
     /// A type that takes `bytes`, padded to a power of two, and is aligned to its size.

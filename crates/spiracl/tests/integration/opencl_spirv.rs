@@ -7,11 +7,12 @@ use crate::llvm_targets::EVERYTHING;
 use crate::workspace::Workspace;
 
 impl Workspace {
-    /// Compiles k.cl, validates it for `environment`, and gives its assembly text.
+    /// Compiles k.cl, validates it for `environment`, reads it back, and gives its assembly text.
     #[track_caller]
     fn valid_kernels(&self, flags: &str, environment: &str) -> String {
         self.succeed(&format!("k.cl --target opencl -w {flags}"));
         self.judge("spirv-val", &["--target-env", environment, "a.spv"]);
+        self.succeed("a.spv --target spir -o back.bc");
         self.judge("spirv-dis", &["a.spv"])
     }
 }
