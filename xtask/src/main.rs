@@ -4,11 +4,14 @@ mod apps;
 mod bench;
 mod corpus;
 mod differential;
+mod dist;
 mod driver;
 mod fetch;
+mod fuzz;
 mod growth;
 mod inputs;
 mod jobs;
+mod manual;
 mod poorer;
 mod shell;
 mod targets;
@@ -34,6 +37,8 @@ enum Task {
     Differential(differential::Differential),
     /// Check that cost follows the size of the input, and that limits hold
     Growth(growth::Growth),
+    /// Fuzz each parser
+    Fuzz(fuzz::Fuzz),
     /// Judge and time a target other than Vulkan
     Target(targets::Target),
     /// Check LLVM IR, bitcode and OpenCL SPIR-V as inputs
@@ -57,6 +62,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Make an archive of the command, the driver and the C library
+    Dist(dist::Dist),
     /// Build the OpenCL driver and install it
     InstallDriver(driver::Install),
     /// Remove the OpenCL driver
@@ -71,6 +78,8 @@ fn main() -> ExitCode {
         Task::Corpus(corpus) => corpus.run(),
         Task::Differential(differential) => differential.run(),
         Task::Growth(growth) => growth.run(),
+        Task::Fuzz(fuzz) => fuzz.run(),
+        Task::Dist(dist) => dist.run(),
         Task::Target(target) => target.run(),
         Task::Inputs(inputs) => inputs.run(),
         Task::Apps(apps) => apps.run(),

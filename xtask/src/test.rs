@@ -65,6 +65,8 @@ enum Suite {
     Inputs,
     /// A few random programs, against PoCL
     Differential,
+    /// The commands and the links in the manual
+    Docs,
 }
 
 #[derive(Args)]
@@ -142,6 +144,7 @@ impl Test {
             Suite::Corpus => Corpus::default().run_with(compiler),
             Suite::Inputs => crate::inputs::sample(compiler),
             Suite::Targets => targets::sample(compiler),
+            Suite::Docs => crate::manual::test(judges, compiler),
             Suite::Differential => crate::differential::sample(compiler),
         }
     }

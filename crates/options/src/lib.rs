@@ -12,7 +12,7 @@ mod target;
 
 pub use device::{DeviceFeatures, FloatWidths, NarrowStorage};
 pub use extension::{Extension, Extensions, Features};
-pub use flags::{OptionError, help, markdown, nearest};
+pub use flags::{OptionError, flags, help, markdown, nearest};
 pub use groups::*;
 pub use invocation::{Invocation, Product, Query};
 pub use target::{DirectX, Format, Processor, ShaderModel, Target};

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::fetch::judges::Judges;
-use crate::fetch::{debian, dxil, tool_chains};
+use crate::fetch::{debian, dxil, peers, tool_chains};
 use crate::shell;
 use crate::targets::judge_executable;
 
@@ -44,6 +44,10 @@ pub enum Way {
     Spir,
     /// DXIL, translated for lavapipe
     Directx,
+    /// clang's optimised bitcode, as spiracl's input
+    FromClang,
+    /// spiracl's OpenCL SPIR-V, as its own input
+    FromSpirv,
 }
 
 impl Way {
@@ -78,6 +82,7 @@ impl Tools {
             debian::install("pocl-opencl-icd")?;
         }
         tool_chains::intel_runtime()?;
+        peers::clang()?;
         if ways.contains(&Way::Directx) {
             dxil::translator()?;
         }
@@ -132,6 +137,19 @@ impl Tools {
                     .arg(file)
                     .args(["--", standard]);
                 command
+            }
+            Way::FromClang | Way::FromSpirv => {
+                let (mut first, module) = if way == Way::FromClang {
+                    let mut clang = tool(&peers::clang()?)?;
+                    clang.args(["--target=spir64", "-O2", "-fno-strict-aliasing", "-c", "-emit-llvm"]);
+                    (clang, file.with_extension("bc"))
+                } else {
+                    let mut spiracl = tool(&self.compiler)?;
+                    spiracl.arg("--target=opencl");
+                    (spiracl, file.with_extension("spv"))
+                };
+                first.args(["-w", standard]).arg(file).arg("-o").arg(&module);
+                return Ok(vec![first, vulkan("native", &["--program", &module.to_string_lossy()])?]);
             }
             Way::Valid => {
                 let (module, mut commands) =

@@ -42,6 +42,12 @@ pub fn help(all: bool) -> String {
     text
 }
 
+/// The name of each option that is not refused, whether it takes a value, and what it does.
+pub fn flags() -> impl Iterator<Item = (&'static str, bool, &'static str)> {
+    let usable = super::all_flags().filter(|(_, flag)| !matches!(flag.action, Action::Refused));
+    usable.map(|(_, flag)| (flag.name, !matches!(flag.action, Action::Switch(_)), flag.help))
+}
+
 /// Every option as the Markdown table of `docs/options.md`.
 pub fn markdown() -> String {
     let mut text = String::from("| Option | What it does |\n|---|---|\n");

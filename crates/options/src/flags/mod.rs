@@ -10,7 +10,7 @@ pub(crate) mod values;
 use std::fmt;
 use std::path::PathBuf;
 
-pub use help::{help, markdown};
+pub use help::{flags, help, markdown};
 
 use crate::Invocation;
 

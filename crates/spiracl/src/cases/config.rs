@@ -115,7 +115,11 @@ fn section_name(line: &str) -> Option<&str> {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let source = Source::read(path)?;
+        Self::of(path, Source::read(path)?)
+    }
+
+    /// `source` is the contents of the file at `path`.
+    pub fn of(path: &Path, source: Source) -> Result<Self> {
         let text = String::from_utf8_lossy(&source.text);
         let mut config = Self::default();
         if path.extension().is_some_and(|extension| extension == "program_test") {

@@ -179,3 +179,15 @@ fn help_is_short_and_names_the_commands() {
     assert!(text("--help-all").contains("-hack-scf"));
     assert_eq!(text("--version"), concat!("spiracl ", env!("CARGO_PKG_VERSION"), "\n"));
 }
+
+#[test]
+fn bash_completes_subcommands_and_options() {
+    let workspace = Workspace::new(&[]);
+    std::fs::write(workspace.path("script"), workspace.succeed("completions bash")).unwrap();
+    for (word, expected) in [("dem", "demangle\n"), ("--pod-u", "--pod-ubo\n")] {
+        let script = format!(
+            ". ./script; COMP_WORDS=(spiracl {word}); COMP_CWORD=1; _spiracl spiracl {word} spiracl; echo ${{COMPREPLY[@]}}"
+        );
+        assert_eq!(workspace.judge("bash", &["-c", &script]), expected);
+    }
+}

@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod builtins;
+mod completions;
 mod device;
 mod devices;
 mod names;
@@ -31,6 +32,8 @@ enum Command {
     Demangle(names::Args),
     /// Turn prototypes into mangled names
     Mangle(names::Args),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Args),
 }
 
 /// Whether `name` is a subcommand. This builds no parser.
@@ -69,5 +72,6 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Builtins(args) => builtins::run(args),
         Command::Demangle(args) => names::demangle(args),
         Command::Mangle(args) => names::mangle(args),
+        Command::Completions(args) => completions::run(args, Command::command()),
     }
 }
