@@ -25,15 +25,36 @@ enum Form {
     Debug,
     /// clang's bitcode at -O3, with debug information and the vectorisers forced on
     Vectorised,
-    /// clang's SPIR-V, where spirv-val accepts it
+    /// clang's SPIR-V at -O2, where spirv-val accepts it
     Spirv,
+    /// The same at -O0
+    Plain,
+    /// What Khronos's translator makes of clang 19's bitcode at -O2, likewise. Only on request
+    Translated,
     /// spiracl's own, for the spir target
     Spir,
     /// spiracl's own, for the opencl target
     Opencl,
 }
 
+/// Cases of which clang 22 makes SPIR-V that is valid, and wrong.
+const MISCOMPILED: [&str; 2] = [
+    // `convert_int8` of a `char8` is an `OpUConvert`.
+    "builtins/conversion.cl",
+    // It takes SPIR-V's numbers for channel orders and types to be OpenCL's.
+    "builtins/samplers.cl",
+];
+
 impl Form {
+    /// Those that need no more tools than the other tests.
+    fn usual() -> Vec<Form> {
+        Form::value_variants().iter().copied().filter(|&form| form != Form::Translated).collect()
+    }
+
+    fn is_outside_spirv(self) -> bool {
+        matches!(self, Form::Spirv | Form::Plain | Form::Translated)
+    }
+
     /// The extension of its files, and the flags that make one.
     fn recipe(self) -> (&'static str, &'static str) {
         match self {
@@ -45,7 +66,9 @@ impl Form {
                 "--target=spir64 -O3 -g -c -emit-llvm -fvectorize -fslp-vectorize -mllvm -force-vector-width=4 \
                  -mllvm -slp-threshold=-100",
             ),
-            Form::Spirv => ("spv", "--target=spirv64 -c"),
+            Form::Spirv => ("spv", "--target=spirv64 -O2 -c"),
+            Form::Plain => ("spv", "--target=spirv64 -O0 -c"),
+            Form::Translated => ("spv", "--target=spir64 -O2 -c -emit-llvm"),
             Form::Spir => ("bc", "--target=spir"),
             Form::Opencl => ("spv", "--target=opencl"),
         }
@@ -92,7 +115,10 @@ impl Inputs {
         let mut trial = Trial::new(&compiler, programs, &self.only, false);
         let mut suites = targets::suites()?;
         suites.iter_mut().for_each(|files| *files = self.selection.among(std::mem::take(files)));
-        for &form in if self.forms.is_empty() { Form::value_variants() } else { &self.forms } {
+        for form in if self.forms.is_empty() { Form::usual() } else { self.forms.clone() } {
+            if form == Form::Translated {
+                tool_chains::translator()?;
+            }
             for (check, files) in ["cases", "piglit"].into_iter().zip(&suites) {
                 tools.values(&mut trial, form, check, files.clone())?;
             }
@@ -110,7 +136,7 @@ pub fn sample(compiler: &Path) -> Result<()> {
     programs.retain(|program| program.package != "hashcat");
     let (tools, mut trial) = (Tools::new(compiler, None)?, Trial::new(compiler, programs, &[], true));
     let [cases, _] = targets::suites()?;
-    for (first, &form) in Form::value_variants().iter().enumerate() {
+    for (first, form) in Form::usual().into_iter().enumerate() {
         tools.values(&mut trial, form, "cases", cases[3 * first..].into())?;
     }
     tools.corpus(&mut trial, Form::Bitcode)?;
@@ -147,12 +173,19 @@ impl<'a> Tools<'a> {
         complete: impl FnOnce(&mut Command) -> Result<()>,
     ) -> Result<Option<Verdict>> {
         let is_ours = matches!(form, Form::Spir | Form::Opencl);
-        let mut command = tool(if is_ours { self.spiracl } else { &self.clang });
+        let translator = (form == Form::Translated).then(tool_chains::translator).transpose()?;
+        let clang = translator.as_ref().map_or(&self.clang, |(clang, _)| clang);
+        let mut command = tool(if is_ours { self.spiracl } else { clang });
         // By C99's rules, a function that is only `inline` has no definition for the calls that stay.
         command.args((!is_ours).then_some("-fgnu89-inline"));
         complete(command.args(form.recipe().1.split(' ')).args(["-w", "-x", "cl", "-o"]).arg(output))?;
         let mut verdict = shell::attempt(&mut command)?;
-        if form == Form::Spirv && verdict.is_ok() {
+        if let Some((_, translator)) = translator.filter(|_| verdict.is_ok()) {
+            let bitcode = suffixed(output, "bc");
+            fs::rename(output, &bitcode)?;
+            verdict = shell::attempt(tool(translator).arg(bitcode).arg("-o").arg(output))?;
+        }
+        if form.is_outside_spirv() && verdict.is_ok() {
             verdict = shell::attempt(tool(self.judges.spirv_val()).arg(output))?;
         }
         if verdict.is_err() && !is_ours {
@@ -169,7 +202,11 @@ impl<'a> Tools<'a> {
         if left_out > 0 {
             println!("    {left_out} of those were left out, since clang made no valid module");
         }
-        ensure!(left_out < count.max(1) || form == Form::Spirv, "{} compiles nothing", self.clang.display());
+        ensure!(
+            left_out < count.max(1) || form.is_outside_spirv(),
+            "{} compiles nothing",
+            self.clang.display()
+        );
         Ok(())
     }
 
@@ -181,6 +218,9 @@ impl<'a> Tools<'a> {
         mut files: Vec<(String, PathBuf)>,
     ) -> Result<()> {
         files.retain(|(name, _)| name.ends_with(".cl"));
+        files.retain(|(name, _)| {
+            !matches!(form, Form::Spirv | Form::Plain) || !MISCOMPILED.contains(&&**name)
+        });
         let count = AtomicUsize::new(0);
         trial.check(&format!("{form:?} {check}").to_lowercase(), files, |file, stem| {
             let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();

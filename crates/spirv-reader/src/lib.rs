@@ -14,6 +14,7 @@ mod function;
 mod kernel;
 mod memory;
 mod operands;
+mod repairs;
 mod types;
 
 use rustc_hash::FxHashMap;
@@ -40,6 +41,7 @@ pub fn read(bytes: &[u8], specialized: &[(u32, String)]) -> Result<Module, ReadE
     for (function, body) in reader.declare_all(&instructions)? {
         reader.define_function(function, body)?;
     }
+    reader.restore_swapped_arrays(words[2]);
     Ok(reader.module)
 }
 

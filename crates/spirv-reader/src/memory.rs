@@ -110,22 +110,6 @@ impl Reader<'_> {
         Ok(Some((address, if source.has_packed { base.flags | Flags::PACKED } else { base.flags })))
     }
 
-    /// In an initialiser, clang 22 and Khronos's translator 19 step through a variable by some other type than its
-    /// own, and say so only in the result's type. Clang also puts a zero first. This gives that other type.
-    fn unstated_step(&self, source: Type, result: Type, indices: &[Value]) -> Option<Type> {
-        let step = self.ty(result.pointee.filter(|_| self.function.is_none())?).ok()?;
-        let reached = match *indices {
-            [_] => Ok(source.model),
-            [Value::Constant(zero), Value::Constant(index)]
-                if self.integer(zero)?.0 == 0 && self.module.types[step.model] == model::Type::Int(8) =>
-            {
-                self.member_type(source.model, self.integer(index)?.0.try_into().ok()?)
-            }
-            _ => return None,
-        };
-        (reached != Ok(step.model)).then_some(step)
-    }
-
     /// The size of what a pointer points to, or how many of those lie between two.
     pub fn measure(&mut self, op: Op, ty: TypeId, mut operands: Operands) -> Result<Value> {
         let first = self.operand(operands.word()?)?;

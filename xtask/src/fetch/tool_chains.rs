@@ -46,3 +46,11 @@ pub fn choose_new_pocl(command: &mut Command) -> Result<()> {
     command.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors")).env("POCL_KERNEL_CACHE", "0");
     Ok(())
 }
+
+/// Clang 19, and Khronos's translator for its bitcode.
+pub fn translator() -> Result<(PathBuf, PathBuf)> {
+    if shell::find("clang-19").is_none() {
+        debian::install("clang-19")?;
+    }
+    Ok(("clang-19".into(), judges::environment("llvm-spirv", &["llvm-spirv-19"])?.join("bin/llvm-spirv-19")))
+}
