@@ -185,7 +185,7 @@ impl Importer<'_> {
             |word| text("kernel_arg_type_qual").is_some_and(|words| words.split(' ').any(|it| it == word));
         let type_name = type_name.map_or_else(|| spelling(&kind), String::from);
         Ok(KernelArgument {
-            name: text("kernel_arg_name").unwrap_or_default().into(),
+            name: text("kernel_arg_name").map_or_else(|| format!("arg{index}"), String::from),
             base_type_name: base_type_name.map_or_else(|| type_name.clone(), String::from),
             type_name,
             is_const: is_qualified("const") || form.holder == Scalar::Ptr(Space::Constant),

@@ -17,6 +17,11 @@ pub use groups::*;
 pub use invocation::{Invocation, Product, Query};
 pub use target::{DirectX, Format, Processor, ShaderModel, Target};
 
+/// What is said to a request for C++ for OpenCL.
+#[doc(hidden)]
+pub const CPP_REFUSAL: &str = "C++ for OpenCL needs a C++ front end: run 'clang -cl-std=CLC++2021 --target=spir64 \
+    -O2 -c -emit-llvm FILE' and give spiracl the bitcode, as docs/inputs.md describes";
+
 /// Everything that steers one compilation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {

@@ -80,6 +80,9 @@ pub(crate) struct Compiled {
 impl Input {
     pub fn read(source: Source, options: &Options, sources: &mut SourceMap) -> Result<Input, Diagnostic> {
         let (module, file) = match source.kind(options) {
+            InputKind::OpenClC if options.language.input.is_none() && source.name.ends_with(".clcpp") => {
+                return Err(Diagnostic::error(Loc::NONE, spiracl_options::CPP_REFUSAL));
+            }
             InputKind::OpenClC => return Ok(Input::Source(source)),
             InputKind::LlvmText => (read::text(&source.text), SourceFile::verbatim(source.name, source.text)),
             InputKind::LlvmBitcode => (read::bitcode(&source.text), SourceFile::binary(source.name)),

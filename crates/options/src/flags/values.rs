@@ -3,9 +3,6 @@
 use super::{Outcome, nearest};
 use crate::*;
 
-const NO_CPP: &str = "C++ for OpenCL needs a C++ front end: run 'clang -cl-std=CLC++2021 --target=spir64 -O2 -c \
-    -emit-llvm FILE' and give spiracl the bitcode, as docs/inputs.md describes";
-
 pub fn choice<T: Copy>(value: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|(name, _)| *name == value).map(|(_, chosen)| *chosen).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
@@ -50,7 +47,7 @@ pub fn standard(value: &str) -> Result<Standard, String> {
     use Standard::*;
     let value = value.to_ascii_uppercase();
     if value.starts_with("CLC++") {
-        return Err(NO_CPP.into());
+        return Err(CPP_REFUSAL.into());
     }
     choice(
         &value,
@@ -99,7 +96,7 @@ pub fn output_format(value: &str) -> Result<(Product, Format), String> {
 
 pub fn input_language(value: &str) -> Result<InputLanguage, String> {
     if value == "clcpp" {
-        return Err(NO_CPP.into());
+        return Err(CPP_REFUSAL.into());
     }
     choice(
         value,

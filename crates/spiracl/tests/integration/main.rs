@@ -10,6 +10,7 @@ mod interface;
 mod large_programs;
 mod launches;
 mod library;
+mod llvm_input;
 mod llvm_targets;
 mod names;
 mod opencl_spirv;

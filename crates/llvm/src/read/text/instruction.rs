@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 use super::attributes::math_flag;
 use super::constants::cast_op;
 use super::lexer::Kind;
-use super::{Parsed, Parser, fail_at};
+use super::{Named, Parsed, Parser, fail_at};
 use crate::bitcode::codes::inst::UNSUPPORTED;
 use crate::model::{
-    Access, Atomicity, Attributes, BinaryOp, ConstantKind, FastMath, Op, Ordering, Predicate, RmwOp, Type,
-    TypeId,
+    Access, Atomicity, Attributes, BinaryOp, ConstantKind, FastMath, Function, FunctionId, Op, Ordering,
+    Predicate, RmwOp, Symbol, Type, TypeId,
 };
 use crate::read::{Outcome, Typed, unsupported_instruction};
 
@@ -256,12 +256,27 @@ impl Parser<'_> {
         Ok((op, loaded, operands))
     }
 
+    /// Declares the callee, as taking anything, if it is an intrinsic that has no declaration.
+    fn declare_if_intrinsic(&mut self, result: TypeId) {
+        let name = self.token;
+        if name.kind == Kind::Global
+            && name.text.starts_with(b"llvm.")
+            && !self.symbols.contains_key(&name.bytes())
+        {
+            let id = FunctionId((self.declared_functions + self.undeclared_intrinsics.len()) as u32);
+            let ty = self.a.module.types.intern(Type::Function { result, params: [].into(), variadic: true });
+            self.undeclared_intrinsics.push(Function::declare(Symbol::external(name.string()), ty));
+            self.symbols.insert(name.bytes(), Named::Function(id));
+        }
+    }
+
     fn call(&mut self, math: FastMath) -> Parsed<Parts> {
         let (math, mut ty) = (math | self.prefix()?.math, self.ty()?);
         if let Type::Function { result, .. } = self.a.module.types[ty] {
             ty = result;
         }
         let (start, pointer) = (self.token.start, self.a.pointer_type(0));
+        self.declare_if_intrinsic(ty);
         let callee = self.value(pointer)?.value;
         let callee = self.a.callee(callee).or_else(|fault| fail_at(start, fault))?;
         let mut attributes = Attributes::default();

@@ -16,7 +16,9 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::{Assembler, MAX_DEPTH, RawMetadata};
-use crate::model::{Attribute, ConstantId, FunctionId, Global, GlobalId, Module, ReadError, Symbol, TypeId};
+use crate::model::{
+    Attribute, ConstantId, Function, FunctionId, Global, GlobalId, Module, ReadError, Symbol, TypeId,
+};
 use lexer::{Kind, Token};
 
 /// The error is boxed to keep the frames of the recursive parts small.
@@ -38,6 +40,8 @@ pub fn text(text: &[u8]) -> Result<Module, ReadError> {
         nodes: FxHashMap::default(),
         locals: function::Locals::default(),
         depth: 0,
+        declared_functions: 0,
+        undeclared_intrinsics: Vec::new(),
     };
     parser.module().map_err(|error| *error)?;
     Ok(parser.a.module)
@@ -77,6 +81,9 @@ struct Parser<'a> {
     nodes: FxHashMap<&'a [u8], u32>,
     locals: function::Locals<'a>,
     depth: u32,
+    declared_functions: usize,
+    /// A call may name an intrinsic that nothing declares. These come after the other functions.
+    undeclared_intrinsics: Vec<Function>,
 }
 
 #[cold]
@@ -213,10 +220,13 @@ impl<'a> Parser<'a> {
             self.seek(position);
             self.global()?;
         }
-        outline.functions.into_iter().try_for_each(|position| {
+        self.declared_functions = outline.functions.len();
+        for position in outline.functions {
             self.seek(position);
-            self.function()
-        })
+            self.function()?;
+        }
+        self.a.module.functions.append(&mut self.undeclared_intrinsics);
+        Ok(())
     }
 
     fn starts_entity(&self) -> bool {
