@@ -11,6 +11,7 @@
 //! | `constant` | Constant expressions and initialisers |
 //! | `lower` | IR |
 
+mod advice;
 mod check;
 mod constant;
 mod dialect;

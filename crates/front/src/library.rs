@@ -41,7 +41,6 @@ struct Settings {
 pub struct LibraryInput {
     pub names: Interner,
     pub diagnostics: Diagnostics,
-
     settings: Settings,
     /// What `gentype` stands for in the item that is being read.
     gentype: Option<Type>,
@@ -93,7 +92,6 @@ impl spiracl_ir::Library for Library {
             let input = Input::Library(Box::new(LibraryInput {
                 names: Interner::new(),
                 diagnostics: Diagnostics::default(),
-
                 settings: self.settings,
                 gentype: None,
                 instances: FxHashMap::default(),

@@ -1,11 +1,10 @@
-//! The names that OpenCL C declares, decoded from their spelling when a program first uses them, and what to
-//! say of a name that nothing declares.
+//! The names that OpenCL C declares, decoded from their spelling when a program first uses them.
 
 use crate::check::Special;
 use crate::parse::{Parser, Reported};
 use crate::scope::Entity;
 use crate::types::Type;
-use spiracl_builtins::{Access, Image, ImageKind, Scalar, Ty, families, library, reinterpret_target};
+use spiracl_builtins::{Access, Image, ImageKind, Scalar, Ty, library, reinterpret_target};
 use spiracl_options::Extension;
 use spiracl_preprocessor::{Symbol, Token};
 use spiracl_source::Diagnostic;
@@ -123,38 +122,11 @@ impl Parser<'_, '_> {
             },
         );
         if lack.is_none() && !self.in_library() {
-            diagnostic.help = self.suggestion(text, as_type);
+            diagnostic.help = self.suggestion(name.symbol, as_type);
         }
         if matches!(self.scopes.names.get(name.symbol), Entity::Undeclared) {
             self.poison(name.symbol);
         }
         self.report(diagnostic)
     }
-
-    fn suggestion(&self, word: &str, as_type: bool) -> Option<String> {
-        let is_type = |name: &Symbol| matches!(self.scopes.names.get(*name), Entity::Typedef(_));
-        let declared = self.scopes.visible().filter(|name| !as_type || is_type(name));
-        let mut names: Vec<String> = declared.map(|name| self.spell(name).into()).collect();
-        for scalar in Scalar::ALL {
-            names.extend([1, 2, 3, 4, 8, 16].map(|lanes| Ty::Number(scalar, lanes).to_string()));
-        }
-        names.extend(ImageKind::ALL.map(|kind| kind.name().into()));
-        let words = "void bool unsigned size_t sampler_t event_t const volatile restrict static inline \
-                     struct typedef return kernel __kernel global __global local __local constant __constant";
-        names.extend(words.split(' ').map(String::from));
-        if !as_type {
-            names.extend(families().map(|family| family.name().into()));
-        }
-        did_you_mean(word, names.iter().map(String::as_str))
-    }
-}
-
-/// A help text that offers the candidate nearest to a misspelt `word`, if one is near.
-pub fn did_you_mean<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    let allowed = (word.len() / 3).min(4);
-    let near = candidates
-        .filter(|name| *name != word && word.len() < 80 && name.len().abs_diff(word.len()) <= allowed);
-    let (distance, name) =
-        near.map(|name| (strsim::osa_distance(word, name), name)).min_by_key(|pair| pair.0)?;
-    (distance <= allowed).then(|| format!("did you mean '{name}'?"))
 }

@@ -7,7 +7,7 @@
 use crate::check::Special;
 use crate::library::Generic;
 use crate::parse::{Parser, Reported, Result};
-use crate::tree::{FunctionId, LabelId, VariableId};
+use crate::tree::{ExprId, FunctionId, LabelId, VariableId};
 use crate::types::{RecordId, Type};
 use spiracl_builtins::Family;
 use spiracl_preprocessor::Symbol;
@@ -21,6 +21,8 @@ pub enum Entity {
     /// An error has been reported about it.
     Invalid,
     Variable(VariableId),
+    /// A block variable, with its value once that has been read.
+    Block(Option<ExprId>),
     Typedef(Type),
     /// An index among the named constants.
     Constant(u32),
@@ -72,6 +74,11 @@ impl<T: Copy + Default> Table<T> {
             .get(name.index())
             .filter(|binding| binding.depth == depth)
             .map(|binding| binding.meaning)
+    }
+
+    /// The depth of the declaration that is in scope.
+    pub fn depth(&self, name: Symbol) -> u32 {
+        self.bindings.get(name.index()).map_or(PREDECLARED, |binding| binding.depth)
     }
 
     fn slot(&mut self, name: Symbol) -> &mut Binding<T> {

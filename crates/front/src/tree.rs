@@ -34,8 +34,8 @@ macro_rules! arenas {
         pub struct Tree {
             $(pub $field: Vec<$item>,)*
             /// What function bodies call, in order: functions, work-item builtins and `printf`.
-pub callees: Vec<Callee>,
-/// Each list is its length, and then its items.
+            pub callees: Vec<Callee>,
+            /// Each list is its length, and then its items.
             lists: Vec<u32>,
         }
         $(
@@ -160,6 +160,8 @@ pub enum ExprKind {
     Literal(VariableId),
     /// A function's name, waiting for its arguments.
     Callee(Symbol),
+    /// A block's function, and the arguments for what it captures.
+    Block(FunctionId, List<ExprId>),
 
     /// A pointer, and a constant index from it.
     Deref(ExprId, u32),
@@ -327,7 +329,7 @@ pub enum Label {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
-    /// Empty for a string or a compound literal.
+    /// Empty for a string, a compound literal or a copy that a block captures.
     pub name: Symbol,
     /// Has an address space.
     pub ty: Type,
@@ -385,6 +387,8 @@ pub struct Function {
     /// The builtins of the same name, which calls also consider.
     pub family: Option<Family>,
     pub kernel: Option<Box<KernelAttributes>>,
+    /// In a block: the parameters, before its own, that hold what it captures.
+    pub captures: Option<List<VariableId>>,
     pub definition: Definition,
     pub loc: Loc,
 }

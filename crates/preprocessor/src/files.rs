@@ -208,7 +208,14 @@ impl Preprocessor<'_> {
         let error = |message: String| Diagnostic::error(header.loc, message);
         let Some(found @ (known, _)) = found else {
             let missing = error(format!("'{}' file not found", header.name));
-            return self.diagnostics.fatal(missing.with_help("name the directory that holds it with -I"));
+            let help = match header.name.strip_suffix(".h") {
+                Some(
+                    "float" | "limits" | "math" | "stdbool" | "stddef" | "stdint" | "stdio" | "stdlib"
+                    | "string",
+                ) => "OpenCL C has none of C's headers: its own types and functions need no #include",
+                _ => "name the directory that holds it with -I",
+            };
+            return self.diagnostics.fatal(missing.with_help(help));
         };
         if self.files.known[known].guard.is_some_and(|guard| self.is_defined(guard))
             || !self.files.once.is_empty() && self.files.once.contains(&self.identity(known))

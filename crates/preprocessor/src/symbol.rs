@@ -67,13 +67,12 @@ known_symbols! {
         __VOLATILE "__volatile" __VOLATILE__ "__volatile__"
     }
     words {
-        ASM "asm" TYPEOF "typeof"
+        BLOCK "block" TYPEOF "typeof"
         DEFINE "define" DEFINED "defined" ELIF "elif" ELIFDEF "elifdef" ELIFNDEF "elifndef" ENDIF "endif"
         ERROR "error" IDENT "ident" IFDEF "ifdef" IFNDEF "ifndef" INCLUDE "include"
         INCLUDE_NEXT "include_next" LINE "line" PRAGMA "pragma" UNDEF "undef" WARNING "warning"
         VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__"
         CLANG "clang" FP "fp" LOOP "loop" MESSAGE "message" NOUNROLL "nounroll" ONCE "once" PACK "pack"
         POP_MACRO "pop_macro" PUSH_MACRO "push_macro" UNROLL "unroll" GCC "GCC" OPENCL "OPENCL" STDC "STDC"
-        EXTENSION "EXTENSION" FP_CONTRACT "FP_CONTRACT"
     }
 }

@@ -1,7 +1,7 @@
 //! Lvalues: subscripts, members, swizzles, `*` and `&`, and what may be assigned to.
 
+use crate::advice::did_you_mean;
 use crate::parse::{Parser, Result};
-use crate::predeclared::did_you_mean;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind};
 use crate::types::{Kind, Member, RecordId, Type};
 use smallvec::SmallVec;
@@ -76,7 +76,7 @@ impl Parser<'_, '_> {
         self.dereference(pointer, loc)
     }
 
-    pub(super) fn dereference(&mut self, pointer: ExprId, loc: Loc) -> Result<ExprId> {
+    pub fn dereference(&mut self, pointer: ExprId, loc: Loc) -> Result<ExprId> {
         let pointer = self.rvalue(pointer)?;
         let ty = self.tree[pointer].ty;
         match self.types.pointee(ty) {
@@ -85,7 +85,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub(super) fn address_of(&mut self, operand: ExprId, loc: Loc) -> Result<ExprId> {
+    pub fn address_of(&mut self, operand: ExprId, loc: Loc) -> Result<ExprId> {
         self.reject_callee(operand)?;
         let Expr { kind, ty, .. } = self.tree[operand];
         match self.types.kind(ty) {
@@ -106,6 +106,10 @@ impl Parser<'_, '_> {
     }
 
     pub fn member(&mut self, mut base: ExprId, name: Token, arrow: bool) -> Result<ExprId> {
+        if arrow && self.types.as_record(self.tree[base].ty).is_some() {
+            let message = format!("'{}' is not a pointer: use '.'", self.show(self.tree[base].ty));
+            return self.fail(name.loc, message);
+        }
         if arrow {
             base = self.dereference(base, name.loc)?;
         }

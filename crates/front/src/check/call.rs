@@ -1,7 +1,6 @@
 //! Calls to functions and to the catalogue's builtins.
 
 use super::Use;
-
 use crate::parse::{Parser, Result};
 use crate::scope::Entity;
 use crate::tree::{Callee, Expr, ExprId, ExprKind, FunctionId};
@@ -13,6 +12,12 @@ use spiracl_source::{Diagnostic, Loc};
 impl Parser<'_, '_> {
     /// Reads the arguments of a call to `callee`.
     pub fn call(&mut self, callee: ExprId) -> Result<ExprId> {
+        if let Expr { kind: ExprKind::Block(id, captured), loc, .. } = self.tree[callee] {
+            let mut arguments = self.arguments()?;
+            arguments.insert_many(0, self.tree.list(captured));
+            self.tree.callees.push(Callee::Function(id));
+            return self.call_function(id, &mut arguments, loc);
+        }
         let Expr { kind: ExprKind::Callee(name), loc, .. } = self.tree[callee] else {
             let message = format!("a value of type '{}' cannot be called", self.show(self.tree[callee].ty));
             return self.fail(self.token.loc, message);
@@ -74,15 +79,18 @@ impl Parser<'_, '_> {
         (given != wanted).then(|| Diagnostic::error(loc, message()))
     }
 
+    /// The arguments of a block begin with what it captures.
     fn call_function(&mut self, id: FunctionId, arguments: &mut [ExprId], loc: Loc) -> Result<ExprId> {
         let function = &self.tree[id];
         let (index, signature) = (function.signature, self.types.signature(function.signature));
         let result = signature.result;
-        if let Some(diagnostic) = self.miscount(function.name, arguments, signature.parameters.len(), loc) {
+        let captured = function.captures.map_or(0, |captures| self.tree.list(captures).len());
+        let wanted = signature.parameters.len() - captured;
+        if let Some(diagnostic) = self.miscount(function.name, &arguments[captured..], wanted, loc) {
             let diagnostic = diagnostic.with_note(function.loc, "it is declared here");
             return Err(self.report(diagnostic));
         }
-        for (position, argument) in arguments.iter_mut().enumerate() {
+        for (position, argument) in arguments.iter_mut().enumerate().skip(captured) {
             let parameter = self.types.signature(index).parameters[position];
             *argument = self.convert_for(Use::Argument, *argument, parameter.ty)?;
             if parameter.literal {
@@ -104,11 +112,18 @@ impl Parser<'_, '_> {
         loc: Loc,
     ) -> Result<ExprId> {
         let first = arguments.first().map(|&first| self.value_type(first));
-        for (argument, wanted) in arguments.iter_mut().zip(overload.params()) {
+        let first_pointee = first.and_then(|first| self.types.pointee(first));
+        for (argument, mut wanted) in arguments.iter_mut().zip(overload.params()) {
+            // These only look at a pointer, so they take it however it is qualified.
+            if let (Lowering::ToSpace(_) | Lowering::GetFence, Ty::Pointer(to)) =
+                (overload.lowering(), &mut wanted)
+            {
+                (to.is_const, to.is_volatile) = (true, true);
+            }
             let wanted = self.parameter_type(wanted, self.value_type(*argument), loc)?;
             *argument = self.convert_for(Use::Argument, *argument, wanted)?;
         }
-        let result = match (overload.lowering(), first.and_then(|first| self.types.pointee(first))) {
+        let result = match (overload.lowering(), first_pointee) {
             (Lowering::Printf, _) => self.check_printf(arguments, loc).map(|()| Type::INT)?,
             (Lowering::ToSpace(space), Some(pointee)) => self.pointer_to(pointee.in_space(space), loc)?,
             _ => self.parameter_type(overload.result(), Type::VOID, loc)?,

@@ -2,7 +2,7 @@
 
 use crate::constant::{Evaluator, scalar};
 use crate::parse::{Parser, Reported, Result};
-use crate::tree::{Expr, ExprId, ExprKind, UnaryOp};
+use crate::tree::{Expr, ExprId, ExprKind, Id, UnaryOp};
 use crate::types::{CONST, Kind, Type, VOLATILE, encloses};
 use smallvec::SmallVec;
 use spiracl_builtins::Space;
@@ -190,7 +190,15 @@ impl Parser<'_, '_> {
     fn convert_other_for(&mut self, purpose: Use, id: ExprId, to: Type) -> Result<ExprId> {
         let (from, loc) = (self.value_type(id), self.tree[id].loc);
         match (self.types.kind(from), self.types.kind(to)) {
-            (_, Kind::Number(..)) if from.is_arithmetic() => return Ok(self.splat(id, to)),
+            (_, Kind::Number(..)) if from.is_arithmetic() => {
+                if let ExprKind::Comma(first, _) = self.tree[id].kind
+                    && self.lists_values(first)
+                {
+                    let advice = format!("write '({})(...)' to make a vector", self.show(to));
+                    self.warn(loc, format!("only the last of these values is used: {advice}"));
+                }
+                return Ok(self.splat(id, to));
+            }
             (_, Kind::Pointer(_)) if self.is_null(id) => {}
             (Kind::Pointer(_), Kind::Bool) => {}
             (Kind::Pointer(source), Kind::Pointer(target)) => match self.pointer_fit(source, target) {
@@ -233,6 +241,15 @@ impl Parser<'_, '_> {
         Ok(self.convert(id, to))
     }
 
+    /// Whether what stands before a comma ends in a plain number or variable, which has no effect there.
+    fn lists_values(&self, id: ExprId) -> bool {
+        let last = if let ExprKind::Comma(_, last) = self.tree[id].kind { last } else { id };
+        let Expr { kind, ty, .. } = self.tree[last];
+        matches!(kind, ExprKind::Constant(_) | ExprKind::Variable(_))
+            && ty.is_arithmetic()
+            && !ty.has(VOLATILE)
+    }
+
     fn describe(&self, purpose: Use, from: Type, to: Type) -> String {
         let (from, to) = (self.show(from), self.show(to));
         match purpose {
@@ -244,7 +261,7 @@ impl Parser<'_, '_> {
     }
 
     #[cold]
-    fn incompatible(&mut self, purpose: Use, from: Type, to: Type, loc: Loc) -> Reported {
+    pub fn incompatible(&mut self, purpose: Use, from: Type, to: Type, loc: Loc) -> Reported {
         let mut diagnostic =
             Diagnostic::error(loc, format!("incompatible types: {}", self.describe(purpose, from, to)));
         diagnostic.help = self.conversion_advice(from, to);
@@ -279,6 +296,7 @@ impl Parser<'_, '_> {
         let allowed = match (self.types.kind(from), self.types.kind(to)) {
             (_, Kind::Void) => return Ok(self.node(ExprKind::Convert(id), to, loc)),
             _ if from == to => true,
+            (Kind::Block(_), _) if self.types.compatible(from, to) => return Ok(id),
             (_, Kind::Number(..) | Kind::Bool) if from.is_arithmetic() => return Ok(self.splat(id, to)),
             (Kind::Pointer(source), Kind::Pointer(target)) => {
                 let (source, target) = (source.space(), target.space());
@@ -290,6 +308,10 @@ impl Parser<'_, '_> {
                     );
                 }
                 true
+            }
+            (_, Kind::Record(record)) if self.types.is_union_with(record, from) => {
+                let entries = self.tree.add_list(&[0, id.index() as u32]);
+                return Ok(self.node(ExprKind::Aggregate(entries), to, loc));
             }
             (Kind::Pointer(_), _) => to.is_integer(),
             (_, Kind::Pointer(_)) => from.is_integer(),

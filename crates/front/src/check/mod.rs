@@ -10,7 +10,6 @@ mod printf;
 mod special;
 
 pub use convert::Use;
-
 pub use special::Special;
 
 use crate::parse::{Parser, Result};

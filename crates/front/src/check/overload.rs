@@ -105,7 +105,10 @@ impl Parser<'_, '_> {
         }
 
         let mut candidates = Candidates::new();
-        let functions: SmallVec<[FunctionId; 4]> = self.siblings(last).collect();
+        // A declaration with `...` can only be a repeat of `printf`'s.
+        let is_repeat =
+            |id: &FunctionId| family.is_some() && self.types.signature(self.tree[*id].signature).variadic;
+        let functions: SmallVec<[FunctionId; 4]> = self.siblings(last).filter(|id| !is_repeat(id)).collect();
         self.add_viable(functions.into_iter().map(Callee::Function), arguments, &mut candidates, loc)?;
         self.add_viable(offered.into_iter().map(Callee::Builtin), arguments, &mut candidates, loc)?;
         if candidates.is_empty() {
@@ -265,8 +268,10 @@ impl Parser<'_, '_> {
         loc: Loc,
     ) -> Reported {
         let message = format!("the call '{}' is ambiguous", self.show_call(name, arguments));
-        let diagnostic =
-            Diagnostic::error(loc, message).with_help("cast the arguments to the types of one overload");
+        let diagnostic = Diagnostic::error(loc, message).with_help(match (self.spell(name), arguments) {
+            ("abs", &[value]) if self.tree[value].ty.has_floats() => "'abs' is for integers: use 'fabs'",
+            _ => "cast the arguments to the types of one overload",
+        });
         let unbeaten =
             candidates.iter().filter(|candidate| !candidates.iter().any(|other| other.beats(candidate)));
         self.report(self.with_candidates(diagnostic, unbeaten.map(|candidate| candidate.callee)))

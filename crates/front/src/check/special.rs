@@ -35,7 +35,11 @@ pub enum Special {
         overlapping: bool,
     },
     Fill,
-    Overflow(BinaryOp),
+    /// At one type, or at that of the result.
+    Overflow(BinaryOp, Option<Scalar>),
+    /// A plain load or store, as the hint that it is not worth caching may be ignored.
+    Load,
+    Store,
     /// A builtin of the catalogue, at one type or at that of its arguments.
     Catalogue(Family, Option<Scalar>),
 }
@@ -51,6 +55,16 @@ pub enum BitFunction {
     Reverse,
     RotateLeft,
     RotateRight,
+}
+
+/// What OpenCL C calls one of C's math functions.
+fn opencl_name(name: &str) -> &str {
+    match name {
+        "nearbyint" => "rint",
+        "powi" => "pown",
+        "scalbn" => "ldexp",
+        same => same,
+    }
 }
 
 impl Special {
@@ -74,11 +88,28 @@ impl Special {
             "memcpy" | "memcpy_inline" => Special::Copy { overlapping: false },
             "memmove" => Special::Copy { overlapping: true },
             "memset" | "memset_inline" => Special::Fill,
-            "add_overflow" => Special::Overflow(BinaryOp::Add),
-            "sub_overflow" => Special::Overflow(BinaryOp::Sub),
-            "mul_overflow" => Special::Overflow(BinaryOp::Mul),
+            "nontemporal_load" => Special::Load,
+            "nontemporal_store" => Special::Store,
+            "clzs" => Special::Bits(BitFunction::LeadingZeros, Scalar::UShort),
+            "ctzs" => Special::Bits(BitFunction::TrailingZeros, Scalar::UShort),
+            _ if name.ends_with("_overflow") => return Special::on_overflow(name),
             _ => return Special::on_bits(name).or_else(|| Special::on_floats(name)),
         })
+    }
+
+    /// `add_overflow`, or with a type, as in `uaddl_overflow`.
+    fn on_overflow(name: &str) -> Option<Special> {
+        [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)].into_iter().find_map(
+            |(word, op)| {
+                let scalar = match name.strip_suffix("_overflow")?.split_once(word)? {
+                    ("", "") => None,
+                    (sign @ ("s" | "u"), "") => Some(Scalar::integer(32, sign == "s")),
+                    (sign @ ("s" | "u"), "l" | "ll") => Some(Scalar::integer(64, sign == "s")),
+                    _ => return None,
+                };
+                Some(Special::Overflow(op, scalar))
+            },
+        )
     }
 
     fn on_bits(name: &str) -> Option<Special> {
@@ -111,7 +142,7 @@ impl Special {
             |(suffix, scalar)| match name.strip_suffix(suffix)? {
                 "inf" | "huge_val" => Some(Special::Infinity(scalar)),
                 "nan" => Some(Special::Nan(scalar)),
-                stem => spiracl_builtins::lookup(stem).and_then(|family| match family.class() {
+                stem => spiracl_builtins::lookup(opencl_name(stem)).and_then(|family| match family.class() {
                     Class::Math => Some(Special::Catalogue(family, Some(scalar))),
                     Class::Relational => Some(Special::Catalogue(family, None)),
                     _ => None,
@@ -125,8 +156,8 @@ impl Special {
         match self {
             Special::Unreachable | Special::Infinity(_) => (0, 0),
             Special::Expect | Special::Hint | Special::Assume => (1, 3),
-            Special::Bits(BitFunction::RotateLeft | BitFunction::RotateRight, _) => (2, 2),
-            Special::Copy { .. } | Special::Fill | Special::Overflow(_) => (3, 3),
+            Special::Bits(BitFunction::RotateLeft | BitFunction::RotateRight, _) | Special::Store => (2, 2),
+            Special::Copy { .. } | Special::Fill | Special::Overflow(..) => (3, 3),
             Special::Catalogue(..) => (1, 3),
             Special::ShuffleVector => (4, 18),
             _ => (1, 1),
@@ -249,7 +280,15 @@ impl Parser<'_, '_> {
                 self.finish_call(name, Entity::Builtin(family), arguments, loc)
             }
             Special::ShuffleVector => self.shuffle(arguments, loc),
-            Special::Overflow(op) => self.overflow(op, arguments, loc),
+            Special::Overflow(op, scalar) => self.overflow(op, scalar.map(Type::scalar), arguments, loc),
+            Special::Load => {
+                let value = self.dereference(arguments[0], loc).and_then(|place| self.rvalue(place))?;
+                Ok(self.detached(value))
+            }
+            Special::Store => {
+                let place = self.dereference(arguments[1], loc)?;
+                self.assign(place, arguments[0], loc).and_then(|store| self.cast(store, Type::VOID, loc))
+            }
             Special::Copy { overlapping } => self.on_memory(Intrinsic::Copy { overlapping }, arguments, loc),
             _ => self.on_memory(Intrinsic::Fill, arguments, loc),
         }
@@ -345,9 +384,22 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn overflow(&mut self, op: BinaryOp, arguments: &mut [ExprId], loc: Loc) -> Result<ExprId> {
+    fn overflow(
+        &mut self,
+        op: BinaryOp,
+        named: Option<Type>,
+        arguments: &mut [ExprId],
+        loc: Loc,
+    ) -> Result<ExprId> {
         let ty = self.written_pointee(arguments[2])?.unqualified();
+        if let Some(named) = named.filter(|&named| named != ty) {
+            return self
+                .fail(self.tree[arguments[2]].loc, format!("this must point to a '{}'", self.show(named)));
+        }
         for argument in &mut arguments[..2] {
+            if named.is_some() {
+                *argument = self.convert_for(Use::Argument, *argument, ty)?;
+            }
             let given = self.value_type(*argument);
             let fits = |bits| scalar::integer(ty, scalar::wrap(ty, bits)) == scalar::integer(given, bits);
             let widens = given.lane_bits() < ty.lane_bits() && (ty.is_signed() || !given.is_signed());

@@ -196,7 +196,10 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Binary(op, left, right) | ExprKind::Contract(op, left, right) => {
                 let (a, b) = (self.value(left)?, self.value(right)?);
-                let comparable = a.base == b.base && (a.base.is_none() || op.is_comparison());
+                if a.base != b.base {
+                    return Ok(a.with_number(op, b));
+                }
+                let comparable = a.base.is_none() || op.is_comparison();
                 let operands = self.as_number(type_of(left));
                 let lanes = a.lanes.iter().zip(b.lanes).map(|(&a, b)| scalar::binary(op, operands, a, b));
                 let is_truth = op.is_comparison() || op.is_logical();
@@ -291,6 +294,19 @@ impl Known {
     fn plus(mut self, bytes: u64) -> Known {
         self.lanes[0] = self.lanes[0].wrapping_add(bytes);
         self
+    }
+
+    /// Applies an operator to an address and a number, in either order.
+    fn with_number(self, op: BinaryOp, other: Known) -> Option<Known> {
+        match (op, self.base, other.base) {
+            (BinaryOp::Add, _, None) => Some(self.plus(other.lanes[0])),
+            (BinaryOp::Sub, _, None) => Some(self.plus(other.lanes[0].wrapping_neg())),
+            (BinaryOp::Eq | BinaryOp::Ne, _, None) if other.lanes[0] == 0 => {
+                Some(Lanes::from_slice(&[(op == BinaryOp::Ne).into()]).into())
+            }
+            (BinaryOp::Add | BinaryOp::Eq | BinaryOp::Ne, None, _) => other.with_number(op, self),
+            _ => None,
+        }
     }
 }
 

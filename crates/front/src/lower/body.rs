@@ -94,11 +94,12 @@ impl Lowerer<'_> {
     }
 
     fn bind_parameters(&mut self) {
-        let count = self.types.signature(self.tree[self.function].signature).parameters.len();
-        for (index, position) in
-            self.body.variables.clone().zip(self.b.params.len() - count..self.b.params.len())
-        {
-            let (id, argument) = (VariableId::from_index(index), self.b.argument(position));
+        let (tree, function) = (self.tree, &self.tree[self.function]);
+        let count = self.types.signature(function.signature).parameters.len();
+        let captures = function.captures.into_iter().flat_map(|captures| tree.list(captures));
+        let variables = captures.chain(self.body.variables.clone().map(VariableId::from_index));
+        for (id, position) in variables.zip(self.b.params.len() - count..self.b.params.len()) {
+            let argument = self.b.argument(position);
             let Variable { ty, align, may_change, loc, .. } = self.tree[id];
             if self.types.is_aggregate(ty) {
                 self.set_local(id, Local::Memory(argument));

@@ -138,7 +138,7 @@ impl Lowerer<'_> {
             ExprKind::Literal(_) | ExprKind::Deref(..) | ExprKind::Member(..) | ExprKind::Index(..) => {
                 self.read(id)
             }
-            ExprKind::Address(lvalue) => self.place(lvalue).pointer,
+            ExprKind::Address(object) => self.address(object),
             ExprKind::Call(function, arguments) => self.call(function, arguments, None, loc),
             ExprKind::Builtin(overload, arguments) => self.builtin(overload, arguments, ty, loc),
             ExprKind::Conditional(..) => self.conditional(id, None),
@@ -196,6 +196,7 @@ impl Lowerer<'_> {
                 self.b.end_with(self.ir_type(ty))
             }
             ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(intrinsic, arguments, loc),
+            ExprKind::Block(..) => Value::NONE,
             ExprKind::Convert(operand) => {
                 self.discard(operand);
                 Value::NONE

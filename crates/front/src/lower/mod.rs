@@ -11,6 +11,7 @@ mod intrinsic;
 mod kernel;
 mod operator;
 mod place;
+mod recursion;
 mod statement;
 mod switch;
 
@@ -59,7 +60,7 @@ impl<'a> Source<'a> {
             Kind::ReserveId => ir::Type::of(ir::Scalar::ReserveId),
             Kind::Pipe(Access::ReadOnly, _) => ir::Type::of(ir::Scalar::ReadPipe),
             Kind::Pipe(..) => ir::Type::of(ir::Scalar::WritePipe),
-            Kind::Void | Kind::Callee | Kind::Function(_) => ir::Type::VOID,
+            Kind::Void | Kind::Callee | Kind::Function(_) | Kind::Block(_) => ir::Type::VOID,
         }
     }
 }
@@ -99,8 +100,7 @@ pub struct Linker {
     pending: Vec<FunctionId>,
     /// Globals whose initialisers still name variables.
     unrelocated: Vec<(ir::GlobalId, Pointers)>,
-    /// Each caller, callee and place of a call.
-    calls: Vec<(FunctionId, FunctionId, Loc)>,
+    calls: Vec<recursion::Call>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -131,7 +131,7 @@ pub fn program(source: Source, options: &Options, roots: Roots) -> (Module, Vec<
     while let Some(function) = linker.next_pending() {
         linker.define(source, &mut module, function);
     }
-    linker.reject_recursion(source);
+    linker.errors.extend(recursion::find(source, linker.calls));
     module.named_builtins = named_builtins(source);
     (module, linker.errors)
 }
@@ -192,6 +192,8 @@ impl Linker {
         let mut name = source.names.resolve(function.name).to_owned();
         if function.overloadable && function.kernel.is_none() {
             name = format!("{name}({})", source.types.show_list(types.clone(), source.names));
+        } else if function.captures.is_some() {
+            name = format!("{name}.{}", id.index());
         }
         let returned = source.types.is_aggregate(signature.result).then_some(signature.result);
         let params = returned.into_iter().chain(types).map(|ty| source.ir_type(ty)).collect();
@@ -278,53 +280,4 @@ impl Linker {
             }
         }
     }
-
-    /// Walks the calls depth first, and reports the first that leads back into the path to it.
-    fn reject_recursion(&mut self, source: Source) {
-        #[derive(Clone, Copy, PartialEq)]
-        enum State {
-            Unseen,
-            OnPath,
-            Done,
-        }
-        self.calls.sort_by_key(|&(caller, ..)| caller);
-        let calls = &self.calls;
-        let first_call = |function| calls.partition_point(|&(caller, ..)| caller < function);
-        let mut states = vec![State::Unseen; self.functions.len()];
-        for &(root, ..) in calls.iter().rev() {
-            let mut path =
-                Vec::from_iter((states[root.index()] == State::Unseen).then(|| (root, first_call(root))));
-            while let Some((function, next)) = path.last_mut() {
-                states[function.index()] = State::OnPath;
-                let Some(&(_, callee, loc)) = calls.get(*next).filter(|(caller, ..)| caller == function)
-                else {
-                    states[function.index()] = State::Done;
-                    path.pop();
-                    continue;
-                };
-                *next += 1;
-                match states[callee.index()] {
-                    State::Unseen => path.push((callee, first_call(callee))),
-                    State::OnPath => {
-                        let cycle = path
-                            .iter()
-                            .map(|&(function, _)| function)
-                            .skip_while(|&function| function != callee);
-                        return self.errors.push(recursion(source, cycle.chain([callee]), loc));
-                    }
-                    State::Done => {}
-                }
-            }
-        }
-    }
-}
-
-fn recursion(source: Source, cycle: impl Iterator<Item = FunctionId>, loc: Loc) -> Diagnostic {
-    let mut names: Vec<&str> =
-        cycle.map(|function| source.names.resolve(source.tree[function].name)).collect();
-    if names.len() > 8 {
-        names.splice(4..names.len() - 3, ["..."]);
-    }
-    Diagnostic::error(loc, format!("OpenCL C does not allow recursion: {}", names.join(" -> ")))
-        .with_help("rewrite it as a loop, with an array for a stack if it needs one")
 }

@@ -46,6 +46,18 @@ impl Lowerer<'_> {
         })
     }
 
+    /// What `&` gives, or what an array decays to.
+    pub fn address(&mut self, id: ExprId) -> Value {
+        let (place, ty) = (self.place(id), self.tree[id].ty);
+        if ty.space().is_some() || self.b.ty(place.pointer).space() == Some(Space::Private) {
+            return place.pointer;
+        }
+        // An array in a value, such as `(0, *p).items`, is private wherever that value was read from.
+        let copy = self.temporary(ty);
+        self.copy(copy, place, ty);
+        copy.pointer
+    }
+
     fn find_place(&mut self, id: ExprId) -> Place {
         let Expr { kind, ty, loc } = self.tree[id];
         let place = match kind {
@@ -266,13 +278,8 @@ impl Lowerer<'_> {
         for (index, new) in written {
             for (position, lane) in (0..).zip(&mut lanes) {
                 *lane = match self.b.bits(index) {
-                    Some(known) => {
-                        if known == position as u64 {
-                            new
-                        } else {
-                            *lane
-                        }
-                    }
+                    Some(known) if known == position as u64 => new,
+                    Some(_) => *lane,
                     None => {
                         let is_it = self.b.compare_with(Compare::Eq, index, position);
                         self.b.select(is_it, new, *lane)

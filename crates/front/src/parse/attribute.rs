@@ -1,12 +1,13 @@
 //! `__attribute__((...))` and `[[...]]`.
 
 use super::pragma::unroll_by;
+use super::raw::Raw;
 use super::{Parser, Result};
 use crate::limits;
 use crate::tree::KernelAttributes;
 use crate::types::Type;
 use spiracl_builtins::Effects;
-use spiracl_ir::{Inlining, RawInstruction, Unroll};
+use spiracl_ir::{Inlining, Unroll};
 use spiracl_preprocessor::{TokenKind, kw};
 use spiracl_source::Loc;
 
@@ -34,14 +35,8 @@ pub enum VectorSize {
     Bytes(u32),
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Raw {
-    pub instruction: RawInstruction,
-    pub has_opcode: bool,
-}
-
 #[derive(Clone, Copy)]
-enum Attribute {
+pub enum Attribute {
     Aligned,
     Packed,
     Overloadable,
@@ -89,10 +84,12 @@ fn attribute_named(name: &str) -> Option<Attribute> {
         "spirv_capability" => Capability,
         "spirv_extension" => Extension,
         "spirv_literal" => Literal,
-        "align_value" | "annotate" | "artificial" | "cold" | "deprecated" | "endian" | "fallthrough"
-        | "flatten" | "format" | "gnu_inline" | "hot" | "leaf" | "malloc" | "may_alias" | "maybe_unused"
-        | "nodebug" | "noduplicate" | "nonnull" | "noreturn" | "nosvm" | "nothrow" | "optnone"
-        | "section" | "unused" | "used" | "visibility" | "warn_unused_result" => Harmless,
+        "align_value" | "annotate" | "artificial" | "assume_aligned" | "cold" | "deprecated" | "endian"
+        | "fallthrough" | "flag_enum" | "flatten" | "format" | "gnu_inline" | "hot" | "leaf" | "likely"
+        | "malloc" | "may_alias" | "maybe_unused" | "minsize" | "no_sanitize" | "nodebug" | "nodiscard"
+        | "noduplicate" | "noescape" | "nomerge" | "nonnull" | "noreturn" | "nosvm" | "nothrow"
+        | "optnone" | "returns_nonnull" | "section" | "uninitialized" | "unlikely" | "unused" | "used"
+        | "visibility" | "warn_unused_result" => Harmless,
         _ => return None,
     })
 }
@@ -154,6 +151,10 @@ impl Parser<'_, '_> {
         let name = self.advance();
         let spelling = self.spell(name.symbol);
         let bare = spelling.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")).unwrap_or(spelling);
+        if matches!(bare, "mode" | "cleanup") {
+            // To ignore these would change what a program computes.
+            return self.fail(name.loc, format!("the attribute '{bare}' is not supported"));
+        }
         let attribute = attribute_named(bare).unwrap_or_else(|| {
             self.warn(name.loc, format!("unknown attribute '{}' ignored", self.spell(name.symbol)));
             Attribute::Harmless
@@ -184,7 +185,7 @@ impl Parser<'_, '_> {
 
     fn attribute_operands(&mut self, attribute: Attribute, into: &mut Attributes) -> Result {
         match attribute {
-            Attribute::Aligned => into.align = into.align.max(self.alignment()?),
+            Attribute::Aligned => into.align = into.align.max(self.alignment(1)?),
             Attribute::VectorLanes => into.vector = Some(VectorSize::Lanes(self.word_constant(1)?)),
             Attribute::VectorBytes => into.vector = Some(VectorSize::Bytes(self.word_constant(1)?)),
             Attribute::Unroll => into.unroll = Some(unroll_by(self.word_constant(1)?)),
@@ -234,43 +235,16 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn raw_operands(&mut self, attribute: Attribute, raw: &mut Raw) -> Result {
-        let instruction = &mut raw.instruction;
-        loop {
-            match attribute {
-                Attribute::Capability => instruction.capabilities.push(self.word_constant(0)?),
-                Attribute::Extension => instruction.extensions.push(self.text()?),
-                Attribute::ExtendedInstruction => {
-                    instruction.set = Some(self.text()?);
-                    self.expect(TokenKind::Comma)?;
-                    (instruction.opcode, raw.has_opcode) = (self.word_constant(0)?, true);
-                    return Ok(());
-                }
-                _ => {
-                    let loc = self.token.loc;
-                    (instruction.opcode, raw.has_opcode) = (self.word_constant(0)?, true);
-                    return match instruction.opcode {
-                        0..=0xffff => Ok(()),
-                        _ => self.fail(loc, "a SPIR-V opcode has 16 bits"),
-                    };
-                }
-            }
-            if !self.eat(TokenKind::Comma) {
-                return Ok(());
-            }
-        }
-    }
-
-    fn word_constant(&mut self, least: u32) -> Result<u32> {
+    pub(super) fn word_constant(&mut self, least: u32) -> Result<u32> {
         let loc = self.token.loc;
         let value = u32::try_from(self.integer_constant()?).ok().filter(|&value| value >= least);
         value.ok_or_else(|| self.error(loc, format!("expected a number from {least} to {}", u32::MAX)))
     }
 
-    pub(super) fn alignment(&mut self) -> Result<u32> {
+    pub(super) fn alignment(&mut self, least: u32) -> Result<u32> {
         let loc = self.token.loc;
-        let align = self.word_constant(1)?;
-        if !align.is_power_of_two() || align > limits::ALIGNMENT {
+        let align = self.word_constant(least)?;
+        if align.count_ones() > 1 || align > limits::ALIGNMENT {
             return self
                 .fail(loc, format!("an alignment must be a power of two, at most {}", limits::ALIGNMENT));
         }

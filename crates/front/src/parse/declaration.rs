@@ -11,7 +11,7 @@ use spiracl_builtins::Space;
 use spiracl_ir::Linkage;
 use spiracl_options::{Extension, Standard};
 use spiracl_preprocessor::{Symbol, TokenKind, kw};
-use spiracl_source::Loc;
+use spiracl_source::{Diagnostic, Loc};
 
 impl Parser<'_, '_> {
     /// A declaration or a function definition. In a function, it adds statements for its initialisers.
@@ -33,13 +33,18 @@ impl Parser<'_, '_> {
 
     pub(super) fn declarators(&mut self, specifiers: &Specifiers) -> Result {
         if self.eat(TokenKind::Semicolon) {
+            self.warn_of_keyword_name(specifiers);
             return Ok(());
         }
         loop {
             let declarator = self.declarator(specifiers)?;
             let name = declarator.name;
             if name == Symbol::EMPTY {
-                return Err(self.unexpected("a name"));
+                return Err(self.missing_name(specifiers));
+            }
+            if self.token.is(kw::__ASM) || self.token.is(kw::__ASM__) {
+                self.poison(name);
+                return self.fail(self.token.loc, "assembler names are not supported");
             }
             let declared = match self.types.kind(declarator.ty) {
                 _ if specifiers.storage == StorageClass::Typedef => self.typedef(&declarator),
@@ -97,6 +102,9 @@ impl Parser<'_, '_> {
             let value = self.assignment()?;
             let value = *deduced_from.insert(self.rvalue(value)?);
             ty = self.value_type(value).within(specifiers.ty);
+        }
+        if let Kind::Block(_) = self.types.kind(ty) {
+            return self.block_variable(specifiers.storage, declarator, ty, deduced_from);
         }
         let lasting = self.scopes.blocks == 0 || specifiers.storage != StorageClass::None;
         let ty = self.variable_type(ty, lasting, specifiers.storage, loc)?;
@@ -171,9 +179,12 @@ impl Parser<'_, '_> {
         match ty.space() {
             Some(Space::Constant) => Ok(ty),
             None | Some(Space::Global) => {
-                let what = "a program-scope or static variable that is not 'constant'";
-                self.require(200, Extension::ProgramScopeGlobalVariables, what, loc)?;
-                Ok(ty.in_space(Space::Global))
+                let Some(lack) = self.dialect.lack(200, Some(Extension::ProgramScopeGlobalVariables)) else {
+                    return Ok(ty.in_space(Space::Global));
+                };
+                let message = format!("a program-scope or static variable that is not 'constant' {lack}");
+                let help = ty.is_read_only().then(|| "write 'constant' in place of 'const'".into());
+                Err(self.report(Diagnostic { help, ..Diagnostic::error(loc, message) }))
             }
             Some(space) => {
                 self.fail(loc, format!("a program-scope or static variable cannot be {}", space.name()))

@@ -27,6 +27,7 @@ pub struct Declarator {
 
 enum Step {
     Pointer(Qualification),
+    Block(Qualification),
     Array(Option<u64>),
     Function { parameters: Vec<Parameter>, variadic: bool },
 }
@@ -51,21 +52,24 @@ impl Parser<'_, '_> {
     fn steps(&mut self, declarator: &mut Declarator, steps: &mut Steps) -> Result {
         self.attributes(&mut declarator.attributes)?;
         let loc = self.token.loc;
-        if self.eat(TokenKind::Star) {
+        if matches!(self.token.kind, TokenKind::Star | TokenKind::Caret) {
+            let is_pointer = self.eat(TokenKind::Star);
+            if !is_pointer {
+                self.caret();
+            }
             let mut qualification = Qualification::default();
             while self.qualifier(&mut qualification)? || self.at_attribute() {
                 self.attributes(&mut declarator.attributes)?;
             }
             self.nested(|parser| parser.steps(declarator, steps))?;
-            steps.push((Step::Pointer(qualification), loc));
+            steps.push((
+                if is_pointer { Step::Pointer(qualification) } else { Step::Block(qualification) },
+                loc,
+            ));
             return Ok(());
         }
         if self.at_name() {
             (declarator.name, declarator.loc) = (self.advance().symbol, loc);
-        } else if self.at(TokenKind::Caret) {
-            self.advance();
-            declarator.name = if self.at_name() { self.token.symbol } else { Symbol::EMPTY };
-            return self.fail(loc, format!("blocks are not supported on the {} target", self.dialect.target));
         } else if self.at(TokenKind::LParen) && self.groups_declarator() {
             self.advance();
             self.nested(|parser| parser.steps(declarator, steps))?;
@@ -75,7 +79,10 @@ impl Parser<'_, '_> {
             let loc = self.token.loc;
             let step = match self.token.kind {
                 TokenKind::LBracket if !self.at_attribute() => Step::Array(self.nested(Self::array_length)?),
-                TokenKind::LParen => self.nested_heavily(Self::parameter_list)?,
+                TokenKind::LParen => {
+                    let (parameters, variadic) = self.nested_heavily(Self::parameter_list)?;
+                    Step::Function { parameters, variadic }
+                }
                 _ => return self.attributes(&mut declarator.attributes),
             };
             steps.push((step, loc));
@@ -115,7 +122,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn parameter_list(&mut self) -> Result<Step> {
+    /// The parameters, and whether `...` follows them.
+    fn parameter_list(&mut self) -> Result<(Vec<Parameter>, bool)> {
         self.advance();
         let (mut parameters, mut variadic) = (Vec::new(), false);
         if !self.at(TokenKind::RParen) {
@@ -126,7 +134,7 @@ impl Parser<'_, '_> {
             variadic = self.eat(TokenKind::Ellipsis);
         }
         self.expect(TokenKind::RParen)?;
-        Ok(Step::Function { parameters, variadic })
+        Ok((parameters, variadic))
     }
 
     fn parameters(&mut self, parameters: &mut Vec<Parameter>) -> Result {
@@ -157,7 +165,7 @@ impl Parser<'_, '_> {
             }
             Kind::Function(_) => return self.fail(loc, "OpenCL C does not have pointers to functions"),
             Kind::Void => return self.fail(loc, "a parameter cannot have type 'void'"),
-
+            Kind::Block(_) => return self.fail(loc, "a parameter cannot be a block"),
             _ => {}
         }
         if let Some(space) = ty.space().filter(|&space| space != Space::Private) {
@@ -186,7 +194,7 @@ impl Parser<'_, '_> {
         }
         for (step, loc) in steps.into_iter().rev() {
             let kind = self.types.kind(ty);
-            let is_handle = matches!(kind, Kind::Image(_) | Kind::Sampler | Kind::Pipe(..));
+            let is_handle = matches!(kind, Kind::Image(_) | Kind::Sampler | Kind::Pipe(..) | Kind::Block(_));
             ty = match (step, kind) {
                 (Step::Pointer(_) | Step::Array(_), Kind::Function(_)) => {
                     return self.fail(declarator.loc, "OpenCL C does not have pointers to functions");
@@ -199,29 +207,47 @@ impl Parser<'_, '_> {
                     let pointer = self.pointer_to(ty.or_in_space(self.dialect.default_space()), loc)?;
                     self.qualify(pointer, qualification, loc)?
                 }
+                (Step::Block(qualification), _) => {
+                    let block = self.block_of(ty, loc)?;
+                    self.qualify(block, qualification, loc)?
+                }
                 (Step::Array(length), _) => {
                     self.require_complete(ty, loc)?;
                     self.array_of(ty, length, loc)?
                 }
-                (Step::Function { .. }, _)
-                    if is_handle || matches!(kind, Kind::Function(_) | Kind::Array(..)) =>
-                {
-                    return self
-                        .fail(declarator.loc, format!("a function cannot return '{}'", self.show(ty)));
-                }
                 (Step::Function { parameters, variadic }, _) => {
-                    if ty.space().is_some() {
-                        self.error(declarator.loc, "a function's result cannot have an address space");
-                    }
-                    self.check_half(ty, "a result of", declarator.loc);
-                    let made =
-                        self.types.function(Signature { result: ty.unqualified(), parameters, variadic });
-                    self.within_limits(made, loc)?
+                    self.function_type(Signature { result: ty, parameters, variadic }, declarator.loc)?
                 }
             };
         }
         declarator.ty = ty;
         Ok(())
+    }
+
+    fn function_type(&mut self, signature: Signature, loc: Loc) -> Result<Type> {
+        self.check_result(signature.result, loc)?;
+        let made = self.types.function(Signature { result: signature.result.unqualified(), ..signature });
+        self.within_limits(made, loc)
+    }
+
+    pub(super) fn check_result(&mut self, ty: Type, loc: Loc) -> Result {
+        use Kind::*;
+        if matches!(self.types.kind(ty), Image(_) | Sampler | Pipe(..) | Block(_) | Function(_) | Array(..)) {
+            return self.fail(loc, format!("a function cannot return '{}'", self.show(ty)));
+        }
+        if ty.space().is_some() {
+            self.error(loc, "a function's result cannot have an address space");
+        }
+        self.check_half(ty, "a result of", loc);
+        Ok(())
+    }
+
+    /// The type of a block literal's function, with the parameter list that stands here, if one does.
+    pub(super) fn function_giving(&mut self, result: Type, loc: Loc) -> Result<Type> {
+        let (parameters, variadic) =
+            if self.at(TokenKind::LParen) { self.parameter_list()? } else { Default::default() };
+        self.skip_attributes()?;
+        self.function_type(Signature { result, parameters, variadic }, loc)
     }
 
     pub(crate) fn type_name(&mut self) -> Result<Type> {

@@ -148,11 +148,8 @@ impl Parser<'_, '_> {
             Identifier => self.nested(Self::keyword_expression)?,
             Char => self.character()?,
             String => self.string()?,
-            Caret => {
-                return self.fail(
-                    self.token.loc,
-                    format!("blocks are not supported on the {} target", self.dialect.target),
-                );
+            Caret if matches!(self.next.kind, LParen | LBrace) || self.begins_type(self.next) => {
+                self.nested_heavily(Self::block_literal)?
             }
             _ => return Err(self.unexpected("an expression")),
         };
@@ -215,10 +212,19 @@ impl Parser<'_, '_> {
     fn identifier(&mut self) -> Result<ExprId> {
         let Token { symbol, loc, .. } = self.token;
         let (kind, ty) = match self.lookup(symbol) {
+            Entity::Variable(id) if !self.open_blocks.is_empty() => {
+                self.advance();
+                return self.variable_in_block(symbol, id, loc);
+            }
+            Entity::Block(value) => return self.named_block(value),
             Entity::Variable(id) => (ExprKind::Variable(id), self.tree[id].ty),
             Entity::Constant(index) => {
                 let (ty, bits) = self.scopes.constants[index as usize];
                 (ExprKind::Constant(bits), ty)
+            }
+            Entity::Typedef(_) if self.next.kind == TokenKind::LParen => {
+                let message = format!("a type cannot be called: write '({})(...)'", self.spell(symbol));
+                return self.fail(loc, message);
             }
             Entity::Typedef(_) => return Err(self.unexpected("an expression")),
             Entity::NotLookedUp | Entity::Undeclared | Entity::Invalid => {

@@ -1,13 +1,12 @@
 //! Declarations and definitions of functions, and what OpenCL asks of kernels.
 
-use super::attribute::{Attributes, Raw};
 use super::jump::Jumps;
 use super::specifier::{Specifiers, StorageClass};
 use super::{Declarator, Parser, Result};
 use crate::scope::Entity;
 use crate::tree::{Body, Definition, Function, FunctionId, KernelAttributes, StmtId};
-use crate::types::{Kind, Parameter, Type};
-use spiracl_builtins::{Effects, Space};
+use crate::types::{Parameter, Type};
+use spiracl_builtins::Space;
 use spiracl_ir::{Inlining, Linkage};
 use spiracl_options::Standard;
 use spiracl_preprocessor::TokenKind;
@@ -46,6 +45,7 @@ impl Parser<'_, '_> {
             family: spiracl_builtins::lookup(self.spell(name))
                 .filter(|_| !is_static || attributes.overloadable),
             kernel: None,
+            captures: None,
             definition: Definition::Missing,
             loc,
         };
@@ -181,49 +181,9 @@ impl Parser<'_, '_> {
         Some(diagnostic.with_note(field.loc, "the member is here"))
     }
 
-    fn declare_raw(&mut self, id: FunctionId, raw: Raw, attributes: &Attributes, loc: Loc) -> Result {
-        let Raw { mut instruction, has_opcode } = raw;
-        if !has_opcode {
-            return self.fail(loc, "a raw instruction needs the attribute spirv_op or spirv_ext_inst");
-        }
-        let signature = self.types.signature(self.tree[id].signature);
-        let mut problem = (self.types.is_aggregate(signature.result)
-            || self.types.is_pointer(signature.result))
-        .then_some((loc, "a raw instruction cannot give a struct, a union or a pointer"));
-        for (position, parameter) in signature.parameters.iter().enumerate() {
-            let pointee = self.types.pointee(parameter.ty).map(|pointee| self.types.kind(pointee));
-            let found = match pointee {
-                _ if self.types.is_aggregate(parameter.ty) => {
-                    "a raw instruction cannot take a struct or a union"
-                }
-                _ if parameter.literal && (position >= 32 || !parameter.ty.is_integer()) => {
-                    "only an integer among the first 32 parameters can be a spirv_literal"
-                }
-                Some(Kind::Number(scalar, 1) | Kind::Atomic(scalar)) if instruction.pointee.is_none() => {
-                    instruction.pointee = Some(crate::lower::number_type(scalar, 1));
-                    continue;
-                }
-                Some(_) => "a raw instruction can take one pointer, which must point to a scalar",
-                None => {
-                    instruction.literal_operands |= u32::from(parameter.literal) << (position % 32);
-                    continue;
-                }
-            };
-            problem = problem.or(Some((parameter.loc, found)));
-        }
-        if let Some((loc, message)) = problem {
-            return self.fail(loc, message);
-        }
-        let mut effects = attributes.memory.unwrap_or(Effects::READS | Effects::WRITES);
-        effects.set(Effects::CONVERGENT, attributes.convergent || attributes.memory.is_none());
-        self.tree[id].definition = Definition::Raw(Box::new(instruction), effects);
-        Ok(())
-    }
-
-    /// Reads a function's body.
     #[inline(never)]
     pub(crate) fn define_function(&mut self, id: FunctionId) -> Result {
-        let Function { name, signature, loc, .. } = self.tree[id];
+        let name = self.tree[id].name;
         if self.scopes.blocks > 0 {
             return self
                 .fail(self.token.loc, "a function cannot be defined inside another: is a '}' missing?");
@@ -232,6 +192,12 @@ impl Parser<'_, '_> {
             let message = format!("redefinition of '{}'", self.spell(name));
             return Err(self.conflict(message, Entity::Function(id), self.previous));
         }
+        self.function_body(id)
+    }
+
+    /// Reads the body of a function or a block.
+    pub(super) fn function_body(&mut self, id: FunctionId) -> Result {
+        let Function { signature, loc, .. } = self.tree[id];
         self.tree[id].definition = Definition::Begun;
         let result = self.types.signature(signature).result;
         if !result.is(Type::VOID) {
@@ -239,12 +205,13 @@ impl Parser<'_, '_> {
         }
         let (variables, labels, callees) =
             (self.tree.variables.len(), self.tree.labels.len(), self.tree.callees.len());
-        (self.function, self.jumps) = (Some(id), Jumps::default());
+        let outer =
+            (self.function.replace(id), std::mem::replace(&mut self.jumps, Jumps::from_label(labels)));
         self.scopes.open();
         let statement = self.parameters_and_body(signature);
         self.scopes.close();
-        self.function = None;
         let has_gotos = self.finish_jumps();
+        (self.function, self.jumps) = outer;
         // Unless the input ended, the error was in a parameter and the body is still to be skipped.
         debug_assert!(statement.is_ok() || matches!(self.token.kind, TokenKind::LBrace | TokenKind::Eof));
         self.tree[id].definition = Definition::Body(Body {

@@ -188,6 +188,11 @@ impl Parser<'_, '_> {
     fn element(&mut self, path: &mut Path, filled: &mut u32) -> Result<Option<u32>> {
         let loc = self.token.loc;
         let Some(mut part) = path.last().and_then(|&cursor| self.part_at(cursor)) else {
+            let fields = self.types.as_record(path[0].whole.ty).map(|id| &self.types.record(id).fields);
+            let is_empty_list = self.at(TokenKind::LBrace) && self.next.kind == TokenKind::RBrace;
+            if fields.is_some_and(|fields| (path[0].position as usize) < fields.len()) && !is_empty_list {
+                return self.fail(loc, "a member that is an array of unknown length cannot be initialized");
+            }
             if std::mem::replace(&mut path[0].position, u32::MAX - 1) != u32::MAX - 1 {
                 self.warn(loc, "excess elements in the initializer are ignored");
             }

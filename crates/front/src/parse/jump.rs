@@ -19,6 +19,8 @@ pub struct Jumps {
     /// The loops that enclose the token.
     pub loops: u32,
     switches: Vec<Switch>,
+    /// Labels with lower numbers are those of other functions, such as the one around a block.
+    first_label: usize,
     by_name: FxHashMap<Symbol, LabelId>,
     named: BTreeMap<LabelId, Named>,
     /// The named labels in the order of their definitions.
@@ -27,6 +29,12 @@ pub struct Jumps {
     /// The number of the first statement of the innermost statement expression.
     sealed_from: usize,
     has_gotos: bool,
+}
+
+impl Jumps {
+    pub fn from_label(first_label: usize) -> Jumps {
+        Jumps { first_label, ..Jumps::default() }
+    }
 }
 
 /// About the innermost open compound statement.
@@ -113,6 +121,7 @@ impl Parser<'_, '_> {
             .scopes
             .labels
             .get(name.symbol)
+            .filter(|label| label.index() >= self.jumps.first_label)
             .unwrap_or_else(|| *self.jumps.by_name.entry(name.symbol).or_insert_with(new));
         let named = Named { name: name.symbol, first_use: name.loc, defined: false, sealed: false };
         (label, self.jumps.named.entry(label).or_insert(named))
@@ -178,7 +187,10 @@ impl Parser<'_, '_> {
         };
         let (low, high) = (scalar::integer(selector, low), scalar::integer(selector, high));
         match switch.values.range(..=high).next_back() {
-            _ if high < low => self.warn(keyword.loc, "this case's range is empty"),
+            _ if high < low => {
+                self.tree[id] = Label::Named { first_goto: None };
+                self.warn(keyword.loc, "this case's range is empty");
+            }
             Some((&start, &(end, place))) if end >= low => {
                 let diagnostic =
                     Diagnostic::error(keyword.loc, format!("duplicate case value {}", low.max(start)));
@@ -249,9 +261,11 @@ impl Parser<'_, '_> {
     }
 
     fn return_statement(&mut self, loc: Loc) -> Result<Stmt> {
+        let value = self.clause(TokenKind::Semicolon, Self::rvalue)?;
+        self.infer_block_result(value.map_or(Type::VOID, |value| self.value_type(value)), loc)?;
         let function = &self.tree[self.function.expect("statements are in functions")];
         let (name, result) = (function.name, self.types.signature(function.signature).result);
-        if self.at(TokenKind::Semicolon) {
+        let Some(value) = value else {
             if !result.is(Type::VOID) {
                 self.error(
                     loc,
@@ -259,8 +273,7 @@ impl Parser<'_, '_> {
                 );
             }
             return Ok(Stmt::Return(None));
-        }
-        let value = self.expression()?;
+        };
         if result.is(Type::VOID) && !self.tree[value].ty.is(Type::VOID) {
             return self
                 .fail(loc, format!("'{}' returns 'void', so it cannot return a value", self.spell(name)));

@@ -7,6 +7,7 @@
 //! nests is counted.
 
 mod attribute;
+mod block;
 mod declaration;
 mod declarator;
 mod expression;
@@ -15,6 +16,7 @@ mod initializer;
 mod jump;
 mod literal;
 mod pragma;
+mod raw;
 mod specifier;
 mod statement;
 mod tag;
@@ -22,12 +24,14 @@ mod tag;
 pub use attribute::is_attribute;
 pub use declarator::Declarator;
 
+use crate::advice::keyword_advice;
 use crate::dialect::Dialect;
 use crate::library::LibraryInput;
 use crate::limits;
 use crate::scope::Scopes;
 use crate::tree::{FunctionId, StmtId, Tree, VariableId};
 use crate::types::{TooMuch, Type, Types};
+use block::OpenBlock;
 use jump::Jumps;
 use pragma::Pragmas;
 use spiracl_preprocessor::{Interner, Preprocessor, Symbol, Token, TokenKind};
@@ -89,6 +93,8 @@ pub struct Parser<'a, 'p> {
     pub scopes: Scopes,
     /// The function whose body is being read.
     pub function: Option<FunctionId>,
+    /// The block literals that enclose the token, of which the last is `function`.
+    open_blocks: Vec<OpenBlock>,
     jumps: Jumps,
     /// The items and the variables of the open compound statements.
     statements: Vec<StmtId>,
@@ -115,6 +121,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             tree: Tree::default(),
             scopes: Scopes::default(),
             function: None,
+            open_blocks: Vec::new(),
             jumps: Jumps::default(),
             statements: Vec::new(),
             locals: Vec::new(),
@@ -248,7 +255,8 @@ impl<'a, 'p> Parser<'a, 'p> {
             self.input.diagnostics().fatal(Diagnostic::error(self.previous, message));
             return Reported;
         }
-        self.error(self.token.loc, message)
+        let help = keyword_advice(self.token.symbol, self.input.names());
+        self.report(Diagnostic { help, ..Diagnostic::error(self.token.loc, message) })
     }
 
     /// Whether the token is an identifier and no keyword.

@@ -2,6 +2,7 @@
 
 use super::attribute::Attributes;
 use super::{Parser, Reported, Result};
+use crate::advice::keyword_advice;
 use crate::scope::Entity;
 use crate::types::{CONST, Kind, Qualifiers, RESTRICT, Type, VOLATILE, Written};
 use spiracl_builtins::{Access, Image, ImageKind, Scalar, Space};
@@ -28,6 +29,8 @@ pub struct Specifiers {
     pub deduced: bool,
     pub written: Written,
     pub attributes: Attributes,
+    /// The word that began the last specifier.
+    last: Token,
     pub loc: Loc,
 }
 
@@ -107,11 +110,16 @@ impl Parser<'_, '_> {
             deduced: false,
             written: Written::Plainly,
             attributes,
+            last: self.token,
             loc: self.token.loc,
         };
         let mut words = Words::default();
         self.attributes(&mut specifiers.attributes)?;
-        while self.at(TokenKind::Identifier) && self.specifier(&mut specifiers, &mut words)? {}
+        while let word @ Token { kind: TokenKind::Identifier, .. } = self.token
+            && self.specifier(&mut specifiers, &mut words)?
+        {
+            specifiers.last = word;
+        }
         if !words.has_type() {
             return Err(self.missing_type());
         }
@@ -140,6 +148,20 @@ impl Parser<'_, '_> {
             self.poison(self.token.symbol);
         }
         Reported
+    }
+
+    /// Reports a declarator with no name, which the specifiers may have taken for a keyword.
+    #[cold]
+    pub(super) fn missing_name(&mut self, &Specifiers { last, .. }: &Specifiers) -> Reported {
+        match keyword_advice(last.symbol, self.input.names()) {
+            Some(advice) => self.error(last.loc, advice),
+            None => self.unexpected("a name"),
+        }
+    }
+
+    /// For a declaration with no declarator, such as `int local;`. Gives whether it warned.
+    pub(super) fn warn_of_keyword_name(&mut self, &Specifiers { last, .. }: &Specifiers) -> bool {
+        keyword_advice(last.symbol, self.input.names()).map(|advice| self.warn(last.loc, advice)).is_some()
     }
 
     /// Reads one specifier, if the token begins one.
@@ -184,7 +206,9 @@ impl Parser<'_, '_> {
         match words.base.replace(base) {
             None => Ok(()),
             Some(first) => {
-                self.fail(loc, format!("a second type follows '{}': is a ';' missing?", self.show(first)))
+                let message = format!("a second type follows '{}': is a ';' missing?", self.show(first));
+                let advice = keyword_advice(self.token.symbol, self.input.names());
+                self.fail(loc, advice.filter(|_| !self.is_name(self.next)).unwrap_or(message))
             }
         }
     }
@@ -386,7 +410,7 @@ impl Parser<'_, '_> {
         self.expect(TokenKind::LParen)?;
         let align = self.nested_heavily(|parser| match parser.begins_type(parser.token) {
             true => parser.type_name().map(|ty| parser.types.align(ty)),
-            false => parser.alignment(),
+            false => parser.alignment(0),
         })?;
         attributes.align = attributes.align.max(align);
         self.expect(TokenKind::RParen)

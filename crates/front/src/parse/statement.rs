@@ -298,7 +298,8 @@ impl Parser<'_, '_> {
         Ok((condition, self.clause(TokenKind::RParen, Self::rvalue)?))
     }
 
-    fn clause(
+    /// An expression that may be left out before `end`.
+    pub(super) fn clause(
         &mut self,
         end: TokenKind,
         check: fn(&mut Self, ExprId) -> Result<ExprId>,

@@ -123,6 +123,10 @@ impl Parser<'_, '_> {
                 let Attributes { align, packed, .. } = specifiers.attributes;
                 let (ty, loc) = (specifiers.ty, specifiers.loc);
                 fields.push(Field { name: Symbol::EMPTY, ty, offset: 0, align, packed, loc });
+            } else if !self.warn_of_keyword_name(&specifiers)
+                && !matches!(specifiers.written, Written::Enum(..))
+            {
+                self.warn(specifiers.loc, "this declares no member, as it has no name");
             }
             return self.expect(TokenKind::Semicolon);
         }
@@ -133,11 +137,15 @@ impl Parser<'_, '_> {
                 self.advance();
                 self.integer_constant()?;
             } else if declarator.name == Symbol::EMPTY {
-                return Err(self.unexpected("a member's name"));
+                return Err(self.missing_name(&specifiers));
             }
             self.check_member(&declarator)?;
             let Declarator { name, ty, loc, attributes: Attributes { align, packed, .. } } = declarator;
             fields.push(Field { name, ty, offset: 0, align, packed, loc });
+            if self.at(TokenKind::RBrace) {
+                self.warn(self.previous, "expected ';' after the last member");
+                return Ok(());
+            }
             if !self.eat(TokenKind::Comma) {
                 return self.expect(TokenKind::Semicolon);
             }
@@ -150,9 +158,12 @@ impl Parser<'_, '_> {
             return self.fail(loc, "a member cannot have an address space");
         }
         match self.types.kind(self.types.innermost(ty)) {
-            Kind::Image(_) | Kind::Sampler | Kind::Event | Kind::Pipe(..) | Kind::Function(_) => {
-                self.fail(loc, format!("a member cannot have type '{}'", self.show(ty)))
-            }
+            Kind::Image(_)
+            | Kind::Sampler
+            | Kind::Event
+            | Kind::Pipe(..)
+            | Kind::Function(_)
+            | Kind::Block(_) => self.fail(loc, format!("a member cannot have type '{}'", self.show(ty))),
             _ => self.require_complete(self.types.innermost(ty), loc),
         }
     }

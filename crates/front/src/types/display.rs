@@ -32,6 +32,7 @@ impl Types {
                 let parameters = self.show_list(signature.parameters.iter().map(|p| p.ty), names);
                 return self.declare(signature.result, format!("{}({parameters})", grouped()), names);
             }
+            Kind::Block(function) => return self.declare(function, format!("(^{inner})"), names),
             Kind::Record(id) => {
                 let record = self.record(id);
                 let keyword = if record.is_union { "union" } else { "struct" };

@@ -7,14 +7,15 @@
 
 mod display;
 mod record;
+mod signature;
 
 pub use record::{Field, Member, Record, RecordId};
+pub use signature::{Parameter, Signature, Written};
 
 use crate::limits;
 use rustc_hash::FxHashMap;
 use spiracl_builtins::{Access, Image, ImageKind, Pointee, Pointer, Scalar, Space, Ty};
 use spiracl_preprocessor::Symbol;
-use spiracl_source::Loc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -59,6 +60,8 @@ pub enum Kind {
     Record(RecordId),
     /// An index among the signatures.
     Function(u32),
+    /// With the type of its function.
+    Block(Type),
 }
 
 impl Type {
@@ -214,32 +217,6 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Parameter {
-    pub name: Symbol,
-    pub ty: Type,
-    pub loc: Loc,
-    pub written: Written,
-    /// It has the `spirv_literal` attribute.
-    pub literal: bool,
-}
-
-/// The typedef or enum by which a declaration spelt its type, if it did.
-#[derive(Clone, Copy, Debug, Default)]
-pub enum Written {
-    #[default]
-    Plainly,
-    Typedef(Symbol, Type),
-    Enum(Symbol, Type),
-}
-
-#[derive(Debug)]
-pub struct Signature {
-    pub result: Type,
-    pub parameters: Vec<Parameter>,
-    pub variadic: bool,
-}
-
 #[derive(Debug)]
 struct Derived {
     kind: Kind,
@@ -343,13 +320,12 @@ impl Types {
     }
 
     pub fn function(&mut self, signature: Signature) -> Result<Type, TooMuch> {
-        let kind = Kind::Function(self.signatures.len() as u32);
-        self.signatures.push(signature);
+        let kind = Kind::Function(self.add_signature(signature));
         self.add(Derived { kind, depth: 1, size: 1, align: 1 })
     }
 
-    pub fn signature(&self, index: u32) -> &Signature {
-        &self.signatures[index as usize]
+    pub fn block(&mut self, function: Type) -> Result<Type, TooMuch> {
+        self.intern(Kind::Block(function.unqualified()), function, 1, 1)
     }
 
     #[inline]
@@ -389,7 +365,7 @@ impl Types {
     /// Whether it has a size.
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.kind(ty) {
-            Kind::Void | Kind::Callee | Kind::Function(_) | Kind::Array(_, None) => false,
+            Kind::Void | Kind::Callee | Kind::Function(_) | Kind::Block(_) | Kind::Array(_, None) => false,
             Kind::Record(id) => self.record(id).complete,
             _ => true,
         }
@@ -420,6 +396,7 @@ impl Types {
         a.is(b)
             || match (self.kind(a), self.kind(b)) {
                 (Kind::Pointer(a), Kind::Pointer(b)) => self.identical(a, b),
+                (Kind::Block(a), Kind::Block(b)) => self.compatible(a, b),
                 (Kind::Array(a, m), Kind::Array(b, n)) => {
                     self.compatible(a, b) && (m == n || m.is_none() || n.is_none())
                 }
@@ -460,11 +437,6 @@ impl Types {
             }),
             _ => Ty::Other,
         }
-    }
-
-    pub fn same_parameters(&self, a: u32, b: u32) -> bool {
-        let (a, b) = (&self.signature(a).parameters, &self.signature(b).parameters);
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.compatible(a.ty, b.ty))
     }
 }
 

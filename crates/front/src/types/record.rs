@@ -88,6 +88,12 @@ impl Types {
         self.members.get(&(id, name)).copied()
     }
 
+    /// Whether `id` is a union with a member of type `ty`.
+    pub fn is_union_with(&self, id: RecordId, ty: Type) -> bool {
+        let record = self.record(id);
+        record.is_union && record.fields.iter().any(|field| self.compatible(field.ty, ty))
+    }
+
     /// Every named field, with those of anonymous members in their place, at offsets within `id`.
     pub fn named_fields(&self, id: RecordId) -> Vec<(u32, Field)> {
         let mut named = Vec::new();

@@ -47,4 +47,4 @@ macro_rules! files {
     )*};
 }
 
-files!(address_spaces calls declarations expressions kernels recovery statements versions);
+files!(address_spaces advice blocks calls declarations expressions kernels recovery statements versions);

@@ -32,7 +32,6 @@ _Static_assert(sizeof 1.0 == 4, "a float");
 kernel void a(read_only pipe int p) {} // error: 'pipe' is not supported on the vulkan target
 kernel void b(global atomic_int *p) {
     queue_t queue; // error: not supported on the vulkan target
-    int (^block)(void); // error: blocks are not supported
     *p = 1; // error: use atomic_load, atomic_store
     atomic_int own = ATOMIC_VAR_INIT(1); // error: use atomic_init
     int value = *p;

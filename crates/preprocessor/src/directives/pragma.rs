@@ -35,7 +35,7 @@ impl Preprocessor<'_> {
                 return Err(raise(first.loc, self.pragma_text(*first, &tokens[2..])?));
             }
             // These steer another compiler's warnings or an editor's folding, and are no cause for a warning.
-            (kw::CLANG | kw::GCC, _) => {}
+            (kw::CLANG | kw::GCC, _) if self.interner.resolve(second) != "attribute" => {}
             _ if matches!(self.spelling(*first), "region" | "endregion" | "mark") => {}
             _ => {
                 let message = format!("unknown pragma '{}' ignored", self.spelling(*first));
