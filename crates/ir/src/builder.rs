@@ -175,13 +175,17 @@ impl Builder {
     /// `binary`, with the promise that a signed `Add`, `Sub` or `Mul` does not overflow. Only 32-bit and
     /// 64-bit scalars keep the promise, and most folds drop it.
     pub fn binary_no_wrap(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        use BinaryOp::{Add, Mul, Sub};
+        use BinaryOp::{Add, Mul, Shl, Sub};
         let ty = self.ty(left);
         if !self.reachable || !matches!((op, ty), (Add | Sub | Mul, Type::I32 | Type::I64)) {
             return self.binary(op, left, right);
         }
+        // Merging two scalings would lose the promise of the outer one.
+        let scales_twice = op == Mul
+            && matches!(self.as_binary_with(left), Some((Mul | Shl, ..)))
+            && self.bits(right).is_some_and(|factor| factor > 1);
         fold::without_wrap(self, op, ty, left, right)
-            .or_else(|| fold::simplify(self, Op::Binary(op), ty, &[left, right]))
+            .or_else(|| (!scales_twice).then(|| fold::simplify(self, Op::Binary(op), ty, &[left, right]))?)
             .unwrap_or_else(|| self.reuse_or_append(Op::Binary(op), ty, &[left, right], true))
     }
 

@@ -201,7 +201,9 @@ impl Encoding {
         let base = if pointer.form == Form::Tagged { b.extract(pointer.value, 0) } else { pointer.value };
         let index =
             if b.ty(base) == Type::I32 { b.low_word(index) } else { b.resize(index, b.ty(base), true) };
-        let bytes = b.binary_with(BinaryOp::Mul, index, stride.into());
+        // The mark lets `element_index` take the stride off again.
+        let stride = b.int(b.ty(index), stride.into());
+        let bytes = b.binary_no_wrap(BinaryOp::Mul, index, stride);
         let sum = b.binary(BinaryOp::Add, base, bytes);
         if pointer.form != Form::Tagged {
             return sum;

@@ -51,12 +51,13 @@ fn low_bits_within(function: &Function, value: Value, depth: u32) -> LowBits {
 }
 
 /// `offset / size`, rounded down, for a power of two. Where the offset is a sum of multiples of the
-/// size, the result is the sum of the indices, with no shift.
+/// size, the result is the sum of the indices, with no shift. A product that may wrap is not such a
+/// multiple: dividing its factor would bring back the bits that it lost.
 pub(crate) fn element_index(b: &mut Builder, offset: Value, size: u32) -> Value {
     let shift = size.trailing_zeros();
     if shift == 0 {
         offset
-    } else if divides(b, offset, shift, DEPTH) {
+    } else if !offset.is_constant() && divides(b, offset, shift, DEPTH) {
         quotient(b, offset, shift)
     } else {
         b.binary_with(BinaryOp::LShr, offset, shift.into())
@@ -70,8 +71,9 @@ fn divides(function: &Function, value: Value, shift: u32, depth: u32) -> bool {
         Some((Op::Binary(BinaryOp::Add | BinaryOp::Sub), operands)) => {
             depth > 0 && operands.iter().all(|&operand| divides(function, operand, shift, depth - 1))
         }
-        Some((Op::Binary(BinaryOp::Mul), &[_, factor])) => is_multiple(factor),
-        Some((Op::Binary(BinaryOp::Shl), &[_, count])) => function.bits(count) >= Some(shift.into()),
+        Some((Op::Binary(BinaryOp::Mul), &[_, factor])) => {
+            function[value].no_signed_wrap && is_multiple(factor)
+        }
         _ => false,
     }
 }
@@ -81,10 +83,7 @@ fn quotient(b: &mut Builder, value: Value, shift: u32) -> Value {
     let Some((Op::Binary(op), &[left, right])) = b.definition(value) else {
         return b.binary_with(BinaryOp::AShr, value, shift.into());
     };
-    let (left, right) = match op {
-        BinaryOp::Mul => (left, quotient(b, right, shift)),
-        BinaryOp::Shl => (left, b.binary_with(BinaryOp::Sub, right, shift.into())),
-        _ => (quotient(b, left, shift), quotient(b, right, shift)),
-    };
+    let left = if op == BinaryOp::Mul { left } else { quotient(b, left, shift) };
+    let right = quotient(b, right, shift);
     b.binary(op, left, right)
 }
