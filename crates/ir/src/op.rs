@@ -144,7 +144,7 @@ pub enum UnaryOp {
 }
 
 /// Integer arithmetic wraps, unless it is marked `no_signed_wrap`. A shift count is below the width, and
-/// division by zero gives any value.
+/// division by zero gives any value. Targets make it undefined, so no pass may add one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,

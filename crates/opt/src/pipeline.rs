@@ -54,7 +54,7 @@ pub fn prepare_bound(
     Ok(())
 }
 
-/// Moves work out of the loops of prepared functions, for a target where dividing by zero is harmless.
+/// Moves work out of the loops of prepared functions.
 pub fn hoist_invariants(module: &mut Module, settings: &Settings) {
     if settings.optimise {
         let (functions, summaries) = (calls::reached_from_kernels(module), Summaries::new(module));

@@ -1,20 +1,19 @@
 //! Moves work out of loops, which not every driver does.
 //!
 //! A loop's *spine* is what its first turn is sure to run once its first test lets it in. An instruction
-//! there that has no effects, and whose operands come from outside, is computed before the loop.
+//! there that has no effects, and whose operands come from outside, is computed before the loop. It then
+//! runs even if the loop does not, so a division is given a divisor that is safe.
 //!
 //! In a loop with no barrier, atomic or call, the same goes for memory. A location with a fixed address,
 //! which the spine accesses and nothing else in the loop may overlap, moves into a variable for `split`
 //! to remove. It is copied in before the loop, and out after it if the spine stores to it. Both copies
 //! are made only if the first test passes, so no byte is touched that was not before.
-//!
-//! Assumes that dividing by zero is harmless, as it is in Vulkan.
 
 use super::{FirstTest, ends_turn, find_ends, is_movable};
 use crate::address::{Addresses, Span};
 use crate::alias::{self, Roots};
 use smallvec::SmallVec;
-use spiracl_ir::{Access, Builder, Function, Op, Rewriter, Space, Type, Value, Values};
+use spiracl_ir::{Access, BinaryOp, Builder, Compare, Function, Op, Rewriter, Space, Type, Value, Values};
 
 /// Larger loops are left alone, which bounds the work for each instruction of a nest.
 const MAX_LOOP: usize = 2_000;
@@ -76,9 +75,8 @@ impl Finder<'_> {
         for at in self.body(label) {
             let op = self.function[at].op;
             match test {
-                Some(test) if at == test.at || !test.stays_if && at.index() == test.at.index() + 1 => {}
+                Some(test) if at == test.at || at == test.leave && at < self.ends[test.at.index()] => {}
                 _ if ends_turn(op, label) => break,
-                Some(test) if test.stays_if && op == Op::Exit(test.at) => break,
                 _ if skipped.contains(&at) && matches!(op, Op::Exit(target) if target < *skipped.start()) => {
                     break;
                 }
@@ -180,6 +178,26 @@ fn copy_if(b: &mut Builder, condition: Value, copies: impl Iterator<Item = (Valu
     b.end();
 }
 
+/// Copies an instruction to where it may meet any operands. SPIR-V leaves the whole program undefined if it
+/// divides by zero or a quotient overflows, so a driver could drop the very test that guarded the division.
+fn speculate(rewriter: &mut Rewriter, b: &mut Builder, at: Value) {
+    use BinaryOp::{And, Or, SDiv, SRem, UDiv, URem};
+    let inst = &rewriter.old[at];
+    let Op::Binary(op @ (UDiv | URem | SDiv | SRem)) = inst.op else { return rewriter.copy(b, at) };
+    let operands = rewriter.operands(b, inst);
+    let (dividend, divisor) = (operands[0], operands[1]);
+    let mut is_undefined = b.compare_with(Compare::Eq, divisor, 0);
+    if matches!(op, SDiv | SRem) {
+        let is_least = b.compare_with(Compare::Eq, dividend, inst.ty.sign_bit() as i64);
+        let is_minus_one = b.compare_with(Compare::Eq, divisor, -1);
+        let overflows = b.binary(And, is_least, is_minus_one);
+        is_undefined = b.binary(Or, is_undefined, overflows);
+    }
+    let one = b.int(inst.ty, 1);
+    let divisor = b.select(is_undefined, one, divisor);
+    rewriter.copy_with(b, at, &[dividend, divisor]);
+}
+
 fn rebuild(old: &Function, plans: &[Plan]) -> Function {
     let mut b = Builder::replacing(old);
     let mut rewriter = Rewriter::new(old);
@@ -191,7 +209,11 @@ fn rebuild(old: &Function, plans: &[Plan]) -> Function {
     for (at, inst) in old.iter() {
         if let Some(plan) = plans.next_if(|plan| plan.label == at) {
             for &hoisted in &plan.hoisted {
-                rewriter.copy(&mut b, hoisted);
+                if plan.test.is_some_and(|test| test.at < hoisted) {
+                    speculate(&mut rewriter, &mut b, hoisted);
+                } else {
+                    rewriter.copy(&mut b, hoisted);
+                }
                 is_hoisted[hoisted.index()] = true;
             }
             if !plan.kept.is_empty() {

@@ -27,7 +27,9 @@ pub fn rotate_loops(old: &Function, min_size: usize) -> Option<Function> {
                     && depth <= MAX_DEPTH
                     && ends[at.index()].index() - at.index() >= min_size =>
             {
-                if let Some(test) = FirstTest::of(old, &ends, at) {
+                // A copy of a jump that repeats an outer loop would lack that loop's own test.
+                let is_plain = |test: &FirstTest| !matches!(old[test.leave].op, Op::Continue(_));
+                if let Some(test) = FirstTest::of(old, &ends, at).filter(is_plain) {
                     let firsts = rewriter.operands(&mut b, inst);
                     let stays = test.passes(&mut rewriter, &mut b, firsts);
                     let leaves = b.unary(UnaryOp::Not, stays);

@@ -1,7 +1,7 @@
 //! Random programs compute the same before and after each pass.
 
 use crate::generator::{Shape, program};
-use crate::{check, interpreter, parse, prepare};
+use crate::{check, hoist, interpreter, parse, prepare, rotate};
 use spiracl_ir::{Function, Module, Op, Type};
 
 /// How many programs each test tries. `SPIRACL_SEEDS` asks for more.
@@ -35,6 +35,17 @@ fn structurising() {
         prepare(module, seed % 2 == 0);
         assert!(module.functions.iter().all(|function| !function.has_gotos));
     });
+}
+
+#[test]
+fn shaping_loops() {
+    for gotos in [false, true] {
+        keeps_meaning(Shape { gotos, any_access: true }, |module, _| {
+            prepare(module, true);
+            hoist(module);
+            rotate(module);
+        });
+    }
 }
 
 #[test]
