@@ -6,7 +6,7 @@
 //! Assumes that no memory access has a widened type.
 
 use super::{builder_with, has_type};
-use spiracl_ir::BinaryOp::{AShr, And, LShr, Or, SDiv, SRem, Shl, UDiv, URem, Xor};
+use spiracl_ir::BinaryOp::{AShr, And, LShr, Or, SDiv, SRem, Shl, Xor};
 use spiracl_ir::{
     Builder, CastOp, Compare, Constant, Function, Module, Op, RawInstruction, Rewriter, Type, Value, Values,
 };
@@ -122,7 +122,7 @@ impl Widener<'_> {
         };
         match op {
             _ if at_top => self.shift(LShr, value, ty),
-            Op::Binary(And | Or | Xor | LShr | UDiv | URem) | Op::Cast(CastOp::ZExt) => value,
+            Op::Binary(And | Or | Xor | LShr) | Op::Cast(CastOp::ZExt) => value,
             Op::Select | Op::Construct | Op::Extract(_) | Op::Call(_) => value,
             _ => self.mask(value, ty),
         }
