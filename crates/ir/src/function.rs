@@ -174,6 +174,17 @@ impl Function {
         (!value.is_constant()).then(|| (self[value].op, self.operands(&self[value])))
     }
 
+    /// The types of the parameters or results that follow `marker`: a loop's opener, a label or an `End`.
+    pub fn types_after(&self, marker: Value) -> impl Iterator<Item = Type> {
+        let rest = self.insts[marker.index() + 1..].iter();
+        rest.take_while(|inst| matches!(inst.op, Op::Param(_) | Op::Result(_))).map(|inst| inst.ty)
+    }
+
+    /// The position of the parameter that `value` is.
+    pub fn argument_position(&self, value: Value) -> Option<usize> {
+        (!value.is_constant() && value.index() < self.params.len()).then_some(value.index())
+    }
+
     pub fn constant(&self, value: Value) -> Option<&ConstantKind> {
         value.is_constant().then(|| &self.constants[value.index()].kind)
     }

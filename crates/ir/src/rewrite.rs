@@ -128,9 +128,8 @@ impl<'a> Rewriter<'a> {
             Op::Return => return builder.ret(operands.first().copied()),
             Op::Unreachable => return builder.unreachable(),
             Op::Label(number, unroll) => {
-                let rest = self.old.insts[at.index() + 1..].iter();
-                let params = rest.take_while(|inst| matches!(inst.op, Op::Param(_))).map(|inst| inst.ty);
-                return self.pending = builder.label_with(number, unroll, &params.collect::<Vec<_>>());
+                let params: Vec<_> = self.old.types_after(at).collect();
+                return self.pending = builder.label_with(number, unroll, &params);
             }
             Op::Goto(number) => return builder.goto_with(number, operands),
             Op::Binary(op) if inst.no_signed_wrap => builder.binary_no_wrap(op, operands[0], operands[1]),

@@ -110,12 +110,6 @@ impl Verifier<'_> {
         self.function.operands(inst).iter().map(|&operand| self.function.ty(operand))
     }
 
-    /// The types of the parameters or results that follow `marker`.
-    fn types_after(&self, marker: Value) -> impl Iterator<Item = Type> {
-        let rest = &self.function.insts[marker.index() + 1..];
-        rest.iter().take_while(|inst| matches!(inst.op, Op::Param(_) | Op::Result(_))).map(|inst| inst.ty)
-    }
-
     fn enclosing(&self, label: Value) -> Result<usize, &'static str> {
         self.open
             .binary_search_by_key(&label, |open| open.label)
@@ -142,9 +136,10 @@ impl Verifier<'_> {
                 let is_selector = |ty: Type| ty.is_int() && !ty.is_vector();
                 require(self.types_of(inst).map(is_selector).eq([true]), "a selector is one integer")
             }
-            Op::Loop(_) => {
-                require(self.types_of(inst).eq(self.types_after(at)), "first values and parameters differ")
-            }
+            Op::Loop(_) => require(
+                self.types_of(inst).eq(self.function.types_after(at)),
+                "first values and parameters differ",
+            ),
             Op::Else => require(self.close_arm(at)?.1.op == Op::If, "an else without its if"),
             Op::Case => {
                 let (opener, arm) = self.close_arm(at)?;
@@ -169,7 +164,10 @@ impl Verifier<'_> {
             Op::Continue(label) => {
                 self.enclosing(label)?;
                 require(matches!(function[label].op, Op::Loop(_)), "only a loop repeats")?;
-                require(self.types_of(inst).eq(self.types_after(label)), "next values and parameters differ")
+                require(
+                    self.types_of(inst).eq(self.function.types_after(label)),
+                    "next values and parameters differ",
+                )
             }
             Op::Return => {
                 let due = (function.result != Type::VOID).then_some(function.result);
@@ -189,10 +187,10 @@ impl Verifier<'_> {
             self.open.pop().filter(|open| open.label == label).ok_or("an end names another construct")?;
         match open.first_exit {
             Some(exit) => require(
-                self.types_of(&self.function[exit]).eq(self.types_after(at)),
+                self.types_of(&self.function[exit]).eq(self.function.types_after(at)),
                 "exits and results differ",
             ),
-            None => require(self.types_after(at).next().is_none(), "results without an exit"),
+            None => require(self.function.types_after(at).next().is_none(), "results without an exit"),
         }
     }
 

@@ -71,12 +71,7 @@ pub(crate) fn variable(name: &str, space: Space, size: u32, align: u32, kind: Gl
 }
 
 pub(crate) fn type_of(scalar: Scalar) -> Type {
-    match scalar {
-        Scalar::Half => Type::F16,
-        Scalar::Float => Type::F32,
-        Scalar::Double => Type::F64,
-        _ => Type::int(scalar.bits()),
-    }
+    Type::number(scalar, 1)
 }
 
 /// Builds the replacement of one call.

@@ -1,6 +1,6 @@
 //! The pieces of memory that pointers point into.
 
-use spiracl_ir::{FunctionId, Global, Space};
+use spiracl_ir::{FunctionId, Global, GlobalId, Space};
 use spiracl_source::Loc;
 use std::ops::{Index, IndexMut};
 
@@ -108,6 +108,20 @@ impl Object {
         }
     }
 
+    /// Appends a variable to a buffer that starts with a value, unless it would pass `limit` bytes. Gives its offset.
+    pub fn append(&mut self, global: &Global, limit: usize) -> Option<u32> {
+        let bytes = self.bytes.get_or_insert_default();
+        let offset = bytes.len().next_multiple_of(global.align as usize);
+        let end = (offset + global.size.max(1) as usize).next_multiple_of(4);
+        (end <= limit).then(|| {
+            bytes.resize(offset, 0);
+            bytes.extend_from_slice(&global.bytes);
+            bytes.resize(end, 0);
+            self.size = Some(end as u32);
+            offset as u32
+        })
+    }
+
     /// Whether a pointer of `space` can point into it.
     pub(crate) fn is_in(&self, space: Space) -> bool {
         let global_and_constant = self.persistent || self.storage == Storage::Device;
@@ -133,6 +147,18 @@ impl Objects {
     pub fn add(&mut self, object: Object) -> ObjectId {
         self.0.push(object);
         ObjectId(self.0.len() as u32 - 1)
+    }
+
+    /// Notes the pointers in the first values of `globals`. `home` gives a variable's object and offset, if it is in use.
+    pub fn store_pointers(&mut self, globals: &[Global], home: impl Fn(GlobalId) -> Option<(ObjectId, u32)>) {
+        for (id, global) in (0..).map(GlobalId).zip(globals) {
+            let Some((object, start)) = home(id) else { continue };
+            self[object].stored_pointers.extend(global.relocations.iter().filter_map(|relocation| {
+                let (target, offset) = home(relocation.target)?;
+                let offset = i64::from(offset) + relocation.addend;
+                Some(StoredPointer { at: start + relocation.offset, target, offset })
+            }));
+        }
     }
 
     /// The object that the analysis knows `id` as.

@@ -138,7 +138,10 @@ impl FunctionWriter<'_, '_> {
         for block in &self.blocks {
             for &(position, start) in &block.phis {
                 let operands = block.jumps.iter().flat_map(|(label, values)| [values[position], *label]);
-                self.emitter.code.0[start..].iter_mut().zip(operands).for_each(|(blank, word)| *blank = word);
+                self.emitter.writer.code.0[start..]
+                    .iter_mut()
+                    .zip(operands)
+                    .for_each(|(blank, word)| *blank = word);
             }
         }
         Ok(())
@@ -187,7 +190,7 @@ impl FunctionWriter<'_, '_> {
                 &format!("more than {MAX_PREDECESSORS} paths that meet in one place"),
             ));
         }
-        let (ty, start) = (self.ty(ty), self.emitter.code.0.len() + 3);
+        let (ty, start) = (self.ty(ty), self.emitter.writer.code.0.len() + 3);
         self.blocks[block].phis.push((position, start));
         Ok(self.value(Spirv::Phi, ty, &Words::from_elem(0, 2 * count)))
     }
@@ -290,13 +293,11 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub fn push(&mut self, op: Spirv, operands: &[u32]) {
-        self.emitter.code.push(op, operands);
+        self.emitter.writer.code.push(op, operands);
     }
 
     /// Writes an instruction that has a result.
     pub fn value(&mut self, op: Spirv, ty: Id, operands: &[u32]) -> Id {
-        let id = self.emitter.writer.id();
-        self.emitter.code.push_parts(op as u32, &[ty, id], operands);
-        id
+        self.emitter.writer.value(op, ty, operands)
     }
 }

@@ -174,28 +174,7 @@ impl FunctionWriter<'_, '_> {
         if raw.set.as_deref() == Some("GLSL.std.450") {
             return Err(unsupported(self.loc, "an instruction of GLSL.std.450"));
         }
-        raw.capabilities.iter().for_each(|&capability| self.emitter.writer.require_number(capability));
-        raw.extensions.iter().for_each(|name| self.emitter.writer.extension(name));
-        let (mut words, wanted) = (self.raw_operands(raw, operands)?, self.ty(result));
-        let opcode = match &raw.set {
-            Some(set) => {
-                words.insert_from_slice(0, &[self.emitter.writer.import(set), raw.opcode]);
-                Spirv::ExtInst as u32
-            }
-            None if result == Type::VOID => {
-                self.emitter.code.push_parts(raw.opcode, &words, &[]);
-                return Ok(0);
-            }
-            None => raw.opcode,
-        };
-        let writer = &mut self.emitter.writer;
-        let ty = if raw.member.is_some() {
-            writer.shared_type(Spirv::TypeStruct, &[wanted, wanted])
-        } else {
-            wanted
-        };
-        let id = writer.id();
-        self.emitter.code.push_parts(opcode, &[ty, id], &words);
-        Ok(raw.member.map_or(id, |member| self.value(Spirv::CompositeExtract, wanted, &[id, member])))
+        let (words, ty) = (self.raw_operands(raw, operands)?, self.ty(result));
+        Ok(self.emitter.writer.raw(raw, ty, words))
     }
 }

@@ -14,7 +14,7 @@ use spiracl_ir::{FunctionId, GlobalId, Library, Module, Op};
 use spiracl_opt::Settings;
 use spiracl_options::{Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
-use spiracl_spirv::{Id, MAX_ID, Section, Writer};
+use spiracl_spirv::{Id, MAX_ID, Writer};
 use spirv::{AddressingModel, Capability, Decoration, LinkageType, MemoryModel};
 
 /// Longer names would not fit in an instruction.
@@ -47,7 +47,6 @@ struct Emitter<'a> {
     options: &'a Options,
     sources: &'a SourceMap,
     writer: Writer,
-    code: Section,
     function_ids: Vec<Id>,
     /// Each variable, and the type that it holds.
     global_ids: Vec<Option<(Id, Id)>>,
@@ -63,7 +62,7 @@ fn unsupported(loc: Loc, what: &str) -> Diagnostic {
 impl<'a> Emitter<'a> {
     fn new(module: &'a Module, options: &'a Options, sources: &'a SourceMap) -> Self {
         let size: usize = module.functions.iter().map(|function| function.insts().len()).sum();
-        let mut writer = Writer::default();
+        let mut writer = Writer::with_capacity(8 * size);
         [Capability::Addresses, Capability::Linkage, Capability::Kernel]
             .into_iter()
             .for_each(|each| writer.require(each));
@@ -74,7 +73,6 @@ impl<'a> Emitter<'a> {
             options,
             sources,
             writer,
-            code: Section(Vec::with_capacity(8 * size)),
             function_ids: vec![0; module.functions.len()],
             global_ids: vec![None; module.globals.len()],
             built_ins: Vec::new(),
@@ -124,12 +122,7 @@ impl<'a> Emitter<'a> {
         }
         let addressing =
             if module.pointer_bits == 64 { AddressingModel::Physical64 } else { AddressingModel::Physical32 };
-        Ok(self.writer.assemble(
-            self.version().word(),
-            (addressing, MemoryModel::OpenCL),
-            &entry_points,
-            &self.code,
-        ))
+        Ok(self.writer.assemble(self.version().word(), (addressing, MemoryModel::OpenCL), &entry_points))
     }
 
     /// 1.2 is 102000.

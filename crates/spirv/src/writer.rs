@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spiracl_ir::{Scalar, Type};
+use spiracl_ir::{RawInstruction, Scalar, Type};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 
 pub type Id = u32;
@@ -47,6 +47,8 @@ pub struct Writer {
     pub names: Section,
     pub decorations: Section,
     pub globals: Section,
+    /// The functions.
+    pub code: Section,
     /// By scalar and number of lanes.
     value_types: [[Id; 16]; 9],
     scalars: FxHashMap<(Id, u64), Id>,
@@ -56,6 +58,11 @@ pub struct Writer {
 }
 
 impl Writer {
+    /// With room for `words` of code.
+    pub fn with_capacity(words: usize) -> Writer {
+        Writer { code: Section(Vec::with_capacity(words)), ..Writer::default() }
+    }
+
     pub fn id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id
@@ -69,7 +76,7 @@ impl Writer {
         self.require_number(capability as u32);
     }
 
-    pub fn require_number(&mut self, capability: u32) {
+    fn require_number(&mut self, capability: u32) {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
@@ -211,13 +218,40 @@ impl Writer {
         if ty.is_vector() { self.shared_value(Op::ConstantComposite, &words) } else { words[1] }
     }
 
+    /// Adds an instruction that has a result to the code.
+    pub fn value(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.code.push_parts(op as u32, &[ty, id], operands);
+        id
+    }
+
+    /// Adds `raw` to the code, and what it needs to the module. Gives its value of type `ty`, or 0 if it has none.
+    pub fn raw(&mut self, raw: &RawInstruction, ty: Id, mut operands: Words) -> Id {
+        raw.capabilities.iter().for_each(|&capability| self.require_number(capability));
+        raw.extensions.iter().for_each(|name| self.extension(name));
+        let opcode = match &raw.set {
+            Some(set) => {
+                operands.insert_from_slice(0, &[self.import(set), raw.opcode]);
+                Op::ExtInst as u32
+            }
+            None if ty == self.ty(Type::VOID) => {
+                self.code.push_parts(raw.opcode, &operands, &[]);
+                return 0;
+            }
+            None => raw.opcode,
+        };
+        let whole = if raw.member.is_some() { self.shared_type(Op::TypeStruct, &[ty, ty]) } else { ty };
+        let id = self.id();
+        self.code.push_parts(opcode, &[whole, id], &operands);
+        raw.member.map_or(id, |member| self.value(Op::CompositeExtract, ty, &[id, member]))
+    }
+
     /// The whole module. `entry_points` holds the execution modes too.
     pub fn assemble(
         &self,
         version: u32,
         model: (AddressingModel, MemoryModel),
         entry_points: &Section,
-        code: &Section,
     ) -> Vec<u32> {
         let mut header = Section(vec![spirv::MAGIC_NUMBER, version, 0, self.bound(), 0]);
         self.capabilities.iter().for_each(|&capability| header.push(Op::Capability, &[capability]));
@@ -227,7 +261,7 @@ impl Writer {
             .for_each(|(name, id)| header.push_text(Op::ExtInstImport, &[*id], name.as_bytes(), &[]));
         header.push(Op::MemoryModel, &[model.0 as u32, model.1 as u32]);
         let sections =
-            [&header, entry_points, &self.strings, &self.names, &self.decorations, &self.globals, code];
+            [&header, entry_points, &self.strings, &self.names, &self.decorations, &self.globals, &self.code];
         sections.map(|section| &section.0[..]).concat()
     }
 }

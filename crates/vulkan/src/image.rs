@@ -23,13 +23,6 @@ fn needs_normalised_sampler(image: Image) -> bool {
     image.kind == ImageKind::D3 || image.kind.is_array()
 }
 
-fn argument_ordinal(body: &Function, value: Value) -> Option<usize> {
-    match body.definition(value)? {
-        (Op::Argument(ordinal), _) => Some(ordinal as usize),
-        _ => None,
-    }
-}
-
 fn may_swizzle(call: ImageCall, options: &Options) -> bool {
     options.workarounds.swizzle_bgra_image_buffers
         && call.image.kind == ImageKind::D1Buffer
@@ -61,7 +54,7 @@ pub(crate) fn properties(body: &Function, options: &Options) -> Vec<(Property, u
             op if op == ImageOp::ChannelOrder || may_swizzle(call, options) => (Property::ChannelOrder, 0),
             _ => return None,
         };
-        Some((property, argument_ordinal(body, body.operands(inst)[operand])?))
+        Some((property, body.argument_position(body.operands(inst)[operand])?))
     };
     let mut properties: Vec<_> = body.insts().iter().filter_map(property).collect();
     properties.sort_unstable();
@@ -127,7 +120,7 @@ impl Images<'_> {
         let call =
             overload.image().filter(|call| !call.image.kind.is_multisampled()).ok_or_else(unsupported)?;
         let old = self.body.operands(inst);
-        let ordinal = argument_ordinal(self.body, old[0]).ok_or_else(|| {
+        let ordinal = self.body.argument_position(old[0]).ok_or_else(|| {
             Diagnostic::error(inst.loc, "Vulkan needs this image to be one particular kernel argument")
         })?;
         let texel = self.texel(ordinal, call.texel.or_else(|| accessed_texel(self.body, ordinal)));
@@ -266,7 +259,7 @@ impl Images<'_> {
         wrap: bool,
     ) -> Result<Value, Diagnostic> {
         // With `mask`, the bound sampler is normalised whatever the program's is.
-        let (bound, mask) = match (self.body.bits(sampler), argument_ordinal(self.body, sampler)) {
+        let (bound, mask) = match (self.body.bits(sampler), self.body.argument_position(sampler)) {
             (Some(bits), _) if needs_normalised_sampler(subject.image) => {
                 (Bound::LiteralSampler(SamplerMask(bits as u32 | NORMALIZED)), Some(b.u32(bits as u32)))
             }

@@ -33,10 +33,7 @@ impl Subject {
 }
 
 fn ordinal(body: &Function, value: Value) -> Option<u32> {
-    match body.definition(value)? {
-        (Op::Argument(ordinal), _) => Some(ordinal),
-        _ => None,
-    }
+    body.argument_position(value).map(|position| position as u32)
 }
 
 /// A type that each argument is read or written as. Queries share that view, so that its type matches the format.

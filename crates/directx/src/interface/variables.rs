@@ -4,7 +4,7 @@
 //! program-scope variables go in one buffer, whose layout depends only on the source.
 
 use spiracl_ir::{Builder, GlobalId, GlobalKind, Module, Scalar, Space, Value};
-use spiracl_memory::{Object, ObjectId, Storage, StoredPointer, Target};
+use spiracl_memory::{Object, ObjectId, Storage, Target};
 use spiracl_source::Diagnostic;
 
 use super::Interface;
@@ -38,22 +38,15 @@ impl Variables {
                 persistent: true,
                 ..Object::new(Storage::Buffer, Space::Global, None, module[first].loc)
             });
-            let mut bytes = Vec::new();
             for id in source.filter(|&id| module[id].space != Space::Local) {
-                let offset = bytes.len().next_multiple_of(module[id].align as usize);
-                let end = (offset + module[id].size.max(1) as usize).next_multiple_of(4);
-                if end > MAX_DATA {
-                    return Err(unsupported(
+                let offset = objects[buffer].append(&module[id], MAX_DATA).ok_or_else(|| {
+                    unsupported(
                         module[id].loc,
                         &format!("more than {MAX_DATA} bytes of program-scope variables"),
-                    ));
-                }
-                bytes.resize(offset, 0);
-                bytes.extend_from_slice(&module[id].bytes);
-                bytes.resize(end, 0);
-                homes[id.index()] = Some((buffer, offset as u32));
+                    )
+                })?;
+                homes[id.index()] = Some((buffer, offset));
             }
-            (objects[buffer].size, objects[buffer].bytes) = (Some(bytes.len() as u32), Some(bytes));
             interface.contents.push((buffer, Content::ProgramVariables { data: Vec::new() }));
         }
 
@@ -71,17 +64,7 @@ impl Variables {
             homes[id.index()] = Some((object, 0));
         }
 
-        for (global, home) in module.globals.iter().zip(&homes) {
-            let Some((object, start)) = *home else { continue };
-            objects[object].stored_pointers.extend(global.relocations.iter().filter_map(|relocation| {
-                let (target, offset) = homes[relocation.target.index()]?;
-                Some(StoredPointer {
-                    at: start + relocation.offset,
-                    target,
-                    offset: i64::from(offset) + relocation.addend,
-                })
-            }));
-        }
+        objects.store_pointers(&module.globals, |id| homes[id.index()]);
         let types = module[entry]
             .insts()
             .iter()

@@ -86,7 +86,7 @@ pub(super) fn flatten(old: &Function) -> Option<Function> {
                 let has_block = threaded.is_none();
                 let jump = threaded.unwrap_or_else(|| Jump {
                     op: Op::Exit(builder.begin_block()),
-                    operands: (0..result_count(old, link)).map(Operand::Given).collect(),
+                    operands: (0..old.types_after(link.end).count()).map(Operand::Given).collect(),
                 });
                 open_links.push(OpenLink { label: at, jump, has_block });
                 rewriter.copy(&mut builder, at);
@@ -114,13 +114,6 @@ fn jump_for(open_links: &[OpenLink], label: Value) -> Option<&Jump> {
     open_links.binary_search_by_key(&label, |link| link.label).ok().map(|index| &open_links[index].jump)
 }
 
-fn result_count(function: &Function, link: &Link) -> usize {
-    function.insts()[link.end.index() + 1..]
-        .iter()
-        .take_while(|inst| matches!(inst.op, Op::Result(_)))
-        .count()
-}
-
 /// The jump that comes straight after the results of `link`, if one does.
 fn following_jump(
     rewriter: &mut Rewriter,
@@ -130,8 +123,9 @@ fn following_jump(
 ) -> Option<Jump> {
     let old = rewriter.old;
     let first_result = link.end.index() + 1;
-    let inst =
-        old.insts()[first_result + result_count(old, link)..].iter().find(|inst| inst.op != Op::Nop)?;
+    let inst = old.insts()[first_result + old.types_after(link.end).count()..]
+        .iter()
+        .find(|inst| inst.op != Op::Nop)?;
     let op = match inst.op {
         Op::Exit(label) => Op::Exit(rewriter.value(builder, label)),
         Op::Continue(label) => Op::Continue(rewriter.value(builder, label)),

@@ -171,12 +171,6 @@ fn route(target: Value, repeats: bool) -> u32 {
     1 + 2 * target.index() as u32 + u32::from(repeats)
 }
 
-/// The types of the parameters or results that follow `marker`.
-fn types_after(function: &Function, marker: Value) -> impl Iterator<Item = Type> {
-    let rest = &function.insts()[marker.index() + 1..];
-    rest.iter().take_while(|inst| matches!(inst.op, Op::Param(_) | Op::Result(_))).map(|inst| inst.ty)
-}
-
 struct Router<'a> {
     builder: Builder,
     rewriter: Rewriter<'a>,
@@ -244,7 +238,7 @@ impl Router<'_> {
     fn pass_through(&mut self, construct: &Construct, route: Value, values: &[Value]) {
         let builder = &mut self.builder;
         let mut results: Values =
-            types_after(self.rewriter.old, construct.end).map(|ty| builder.undefined(ty)).collect();
+            self.rewriter.old.types_after(construct.end).map(|ty| builder.undefined(ty)).collect();
         results.push(route);
         let first = results.len();
         results.extend(construct.carried.types().map(|ty| builder.undefined(ty)));
@@ -258,13 +252,13 @@ impl Router<'_> {
     /// After the end of `construct`, takes each routed jump one step on.
     fn follow_routes(&mut self, construct: &Construct, outer: &Construct) {
         let old = self.rewriter.old;
-        let own = types_after(old, construct.end).count();
+        let own = old.types_after(construct.end).count();
         let (taken, carried) =
             (self.rewriter.pending[own], Values::from_slice(&self.rewriter.pending[own + 1..]));
         for repeats in [false, true].into_iter().filter(|&repeats| construct.arrives[usize::from(repeats)]) {
             let arrived = self.builder.compare_with(Compare::Eq, taken, route(outer.label, repeats).into());
             self.builder.begin_if(arrived);
-            let types = types_after(old, if repeats { outer.label } else { outer.end });
+            let types = old.types_after(if repeats { outer.label } else { outer.end });
             let values: Values =
                 construct.carried.positions(types).flatten().map(|position| carried[position]).collect();
             if repeats {

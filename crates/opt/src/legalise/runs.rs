@@ -41,9 +41,7 @@ fn find_groups(function: &Function) -> Vec<Range<usize>> {
                 let closed = std::mem::replace(&mut current, outer.pop().expect("a construct is open"));
                 cut(closed.leaking);
                 if closed.farthest < Some(closed.opener) {
-                    let results = function.insts()[at.index() + 1..].iter();
-                    let end =
-                        at.index() + 1 + results.take_while(|inst| matches!(inst.op, Op::Result(_))).count();
+                    let end = at.index() + 1 + function.types_after(at).count();
                     current.leaking.push(closed.opener.index()..end);
                     current.farthest = current.farthest.min(closed.farthest);
                 }

@@ -170,8 +170,6 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub fn raw(&mut self, raw: &RawInstruction, inst: &Inst) -> Result<Id, Diagnostic> {
-        raw.capabilities.iter().for_each(|&capability| self.emitter.writer.require_number(capability));
-        raw.extensions.iter().for_each(|name| self.emitter.writer.extension(name));
         let operands = self.function.operands(inst);
         let mut words = self.raw_operands(raw, operands)?;
         let wanted = self.ty(inst.ty);
@@ -183,34 +181,16 @@ impl FunctionWriter<'_, '_> {
         );
         if is_signed && (inst.ty.lanes == 4 || inst.ty == Type::VOID) {
             let signed = signed_type(&mut self.emitter.writer);
-            ty = self.emitter.writer.shared_type(Spirv::TypeVector, &[signed, 4]);
-            if inst.ty == Type::VOID {
-                words[2] = self.value(Spirv::Bitcast, ty, &[words[2]]);
+            let texel = self.emitter.writer.shared_type(Spirv::TypeVector, &[signed, 4]);
+            match inst.ty {
+                Type::VOID => words[2] = self.value(Spirv::Bitcast, texel, &[words[2]]),
+                _ => ty = texel,
             }
         }
-        let opcode = match &raw.set {
-            Some(set) => {
-                words.insert_from_slice(0, &[self.emitter.writer.import(set), raw.opcode]);
-                Spirv::ExtInst as u32
-            }
-            None if inst.ty == Type::VOID => {
-                self.emitter.code.push_parts(raw.opcode, &words, &[]);
-                return Ok(0);
-            }
-            None => raw.opcode,
-        };
-        if raw.member.is_some() {
-            ty = self.emitter.writer.shared_type(Spirv::TypeStruct, &[wanted, wanted]);
-        }
-        let id = self.emitter.writer.id();
-        self.emitter.code.push_parts(opcode, &[ty, id], &words);
+        let id = self.emitter.writer.raw(raw, ty, words);
         if raw.set.is_some() && raw.opcode == GlslStd450Op::Fma as u32 {
             self.keep_exact(inst, id);
         }
-        Ok(match raw.member {
-            Some(member) => self.value(Spirv::CompositeExtract, wanted, &[id, member]),
-            None if ty != wanted => self.value(Spirv::Bitcast, wanted, &[id]),
-            None => id,
-        })
+        Ok(if ty == wanted { id } else { self.value(Spirv::Bitcast, wanted, &[id]) })
     }
 }

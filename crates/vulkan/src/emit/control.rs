@@ -47,7 +47,7 @@ impl FunctionWriter<'_, '_> {
                 // An empty arm needs no block: the header goes straight to the merge.
                 let Frame { header, merge, ref holes, .. } = *self.innermost();
                 let hole = holes[0];
-                self.emitter.code.0[hole] = merge;
+                self.emitter.writer.code.0[hole] = merge;
                 self.block = header;
             }
             Op::Else | Op::Case => {
@@ -105,7 +105,7 @@ impl FunctionWriter<'_, '_> {
 
     /// Notes a word of the last instruction, counted from its end.
     fn leave_hole(&mut self, from_end: usize) {
-        let hole = self.emitter.code.0.len() - from_end;
+        let hole = self.emitter.writer.code.0.len() - from_end;
         self.innermost().holes.push(hole);
     }
 
@@ -174,7 +174,7 @@ impl FunctionWriter<'_, '_> {
         if let Op::Loop(_) = self.function[frame.label].op {
             self.start_block(frame.next);
             for (hole, value) in frame.holes.into_iter().zip(self.join(&frame.repeats)) {
-                self.emitter.code.0[hole] = value;
+                self.emitter.writer.code.0[hole] = value;
             }
             self.push(Spirv::Branch, &[frame.header]);
         }

@@ -182,14 +182,12 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub fn push(&mut self, op: Spirv, operands: &[u32]) {
-        self.emitter.code.push(op, operands);
+        self.emitter.writer.code.push(op, operands);
     }
 
     /// Writes an instruction that has a result.
     pub fn value(&mut self, op: Spirv, ty: Id, operands: &[u32]) -> Id {
-        let id = self.emitter.writer.id();
-        self.emitter.code.push_parts(op as u32, &[ty, id], operands);
-        id
+        self.emitter.writer.value(op, ty, operands)
     }
 
     pub fn start_block(&mut self, label: Id) {

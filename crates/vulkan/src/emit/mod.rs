@@ -27,7 +27,6 @@ struct Emitter<'a> {
     sources: &'a SourceMap,
     writer: Writer,
     variables: Variables<'a>,
-    code: Section,
     function_ids: Vec<Id>,
     checked_capabilities: usize,
     version: SpirvVersion,
@@ -45,9 +44,8 @@ pub(crate) fn emit(
         options,
         interface,
         sources,
-        writer: Writer::default(),
+        writer: Writer::with_capacity(6 * size),
         variables: Variables::new(options, interface),
-        code: Section(Vec::with_capacity(6 * size)),
         function_ids: vec![0; module.functions.len()],
         checked_capabilities: 0,
         version: options.output.spirv_version.unwrap_or(SpirvVersion::V1_0),
@@ -130,12 +128,7 @@ impl Emitter<'_> {
             Op::Source,
             &[spirv::SourceLanguage::OpenCL_C as u32, self.options.language.standard.number()],
         );
-        Ok(writer.assemble(
-            version.word(),
-            (addressing, spirv::MemoryModel::GLSL450),
-            &entry_points,
-            &self.code,
-        ))
+        Ok(writer.assemble(version.word(), (addressing, spirv::MemoryModel::GLSL450), &entry_points))
     }
 
     /// With their execution modes.
@@ -176,10 +169,10 @@ impl Emitter<'_> {
             // A program may have no kernel, but a module must have an entry point. The reflection leaves it out.
             let (void, id, label) = (self.writer.ty(Type::VOID), self.writer.id(), self.writer.id());
             let signature = self.writer.shared_type(Op::TypeFunction, &[void]);
-            self.code.push(Op::Function, &[void, id, 0, signature]);
-            self.code.push(Op::Label, &[label]);
-            self.code.push(Op::Return, &[]);
-            self.code.push(Op::FunctionEnd, &[]);
+            self.writer.code.push(Op::Function, &[void, id, 0, signature]);
+            self.writer.code.push(Op::Label, &[label]);
+            self.writer.code.push(Op::Return, &[]);
+            self.writer.code.push(Op::FunctionEnd, &[]);
             entry_points.push_text(
                 Op::EntryPoint,
                 &[spirv::ExecutionModel::GLCompute as u32, id],
@@ -242,12 +235,9 @@ impl spiracl_reflection::Emitter for Emitter<'_> {
     }
 
     fn instruction(&mut self, number: u32, operands: &[u32]) -> u32 {
-        let (void, set, id) = (
-            self.writer.ty(Type::VOID),
-            self.writer.import(spiracl_reflection::IMPORT_NAME),
-            self.writer.id(),
-        );
-        self.code.push_parts(Op::ExtInst as u32, &[void, id, set, number], operands);
+        let (void, set) = (self.writer.ty(Type::VOID), self.writer.import(spiracl_reflection::IMPORT_NAME));
+        let id = self.writer.id();
+        self.writer.code.push_parts(Op::ExtInst as u32, &[void, id, set, number], operands);
         id
     }
 }

@@ -14,7 +14,7 @@ use crate::entry::Entries;
 use crate::simd_loops::varying_zero;
 use rustc_hash::FxHashMap;
 use spiracl_ir::{BinaryOp, Builder, Compare, Global, GlobalId, GlobalKind, Module, Space, Type, Value};
-use spiracl_memory::{Object, ObjectId, Objects, Storage, StoredPointer, Target};
+use spiracl_memory::{Object, ObjectId, Objects, Storage, Target};
 use spiracl_opt::reached_globals;
 use spiracl_options::Options;
 use spiracl_reflection::{MAX_DATA_BYTES, Span};
@@ -116,7 +116,8 @@ impl<'a> Variables<'a> {
         for &id in &live {
             variables.homes[id.index()].get_or_insert_with(|| own_home(objects, &module[id]));
         }
-        variables.store_pointers(module, objects);
+        let home = |id: GlobalId| variables.homes[id.index()].map(|home| (home.buffer.object, home.offset));
+        objects.store_pointers(&module.globals, home);
         Ok(variables)
     }
 
@@ -154,34 +155,9 @@ impl<'a> Variables<'a> {
 
     /// Appends a variable to a buffer, if one reflection string can still hold all its bytes.
     fn pack(&mut self, objects: &mut Objects, buffer: ModuleBuffer, id: GlobalId, global: &Global) -> bool {
-        let bytes = objects[buffer.object].bytes.get_or_insert_default();
-        let offset = bytes.len().next_multiple_of(global.align as usize);
-        let end = (offset + global.size.max(1) as usize).next_multiple_of(4);
-        if end > MAX_DATA_BYTES {
-            return false;
-        }
-        bytes.resize(offset, 0);
-        bytes.extend_from_slice(&global.bytes);
-        bytes.resize(end, 0);
-        objects[buffer.object].size = Some(end as u32);
-        self.homes[id.index()] = Some(Home { buffer, offset: offset as u32 });
-        true
-    }
-
-    fn store_pointers(&self, module: &Module, objects: &mut Objects) {
-        for (global, home) in module.globals.iter().zip(&self.homes) {
-            let Some(home) = home else { continue };
-            let stored = global.relocations.iter().filter_map(|relocation| {
-                let target = self.homes[relocation.target.index()]?;
-                let offset = i64::from(target.offset) + relocation.addend;
-                Some(StoredPointer {
-                    at: home.offset + relocation.offset,
-                    target: target.buffer.object,
-                    offset,
-                })
-            });
-            objects[home.buffer.object].stored_pointers.extend(stored);
-        }
+        let offset = objects[buffer.object].append(global, MAX_DATA_BYTES);
+        self.homes[id.index()] = offset.map(|offset| Home { buffer, offset });
+        offset.is_some()
     }
 
     pub fn target<'b>(
