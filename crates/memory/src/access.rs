@@ -183,8 +183,9 @@ impl Memory<'_> {
                 let new = merge_piece(b, old, keep, bits);
                 b.store(pointer, new, whole);
             } else {
-                self.atomic(b, spirv::Op::AtomicAnd, place.object, pointer, &[keep]);
-                self.atomic(b, spirv::Op::AtomicOr, place.object, pointer, &[bits]);
+                let relaxed = b.u32(0);
+                self.atomic(b, spirv::Op::AtomicAnd, place.object, pointer, &[relaxed, keep]);
+                self.atomic(b, spirv::Op::AtomicOr, place.object, pointer, &[relaxed, bits]);
             }
         }
     }

@@ -13,7 +13,7 @@ use spiracl_source::Diagnostic;
 use spirv::Op as Spirv;
 
 impl Memory<'_> {
-    /// A relaxed atomic on an element. The last of `values` has the element's type.
+    /// An atomic on an element. `values` begin with the memory semantics, and the last has the element's type.
     pub fn atomic(
         &mut self,
         b: &mut Builder,
@@ -35,7 +35,7 @@ impl Memory<'_> {
             Storage::Workgroup => spirv::Scope::Workgroup,
             _ => spirv::Scope::Device,
         };
-        let mut operands = Values::from_slice(&[pointer, b.u32(scope as u32), b.u32(0)]);
+        let mut operands = Values::from_slice(&[pointer, b.u32(scope as u32)]);
         operands.extend_from_slice(values);
         let (id, effects) = (self.module.intern_raw(raw), Effects::READS | Effects::WRITES);
         b.emit(Op::Raw { id, effects, lanewise: false }, ty, &operands)
@@ -96,13 +96,14 @@ impl Memory<'_> {
         let new = b.bitcast(new, pointee.as_int());
         let (keep, bits) = position_piece(b, new, shift);
         let wanted = merge_piece(b, expected[0], keep, bits);
-        let relaxed = b.u32(0);
+        // The swap that succeeds has the order of the instruction that it stands for.
+        let (order, relaxed) = (operands[2], b.u32(0));
         let seen = self.atomic(
             b,
             Spirv::AtomicCompareExchange,
             place.object,
             pointer,
-            &[relaxed, wanted, expected[0]],
+            &[order, relaxed, wanted, expected[0]],
         );
         let swapped = b.compare(Compare::Eq, seen, expected[0]);
         b.begin_if(swapped);
