@@ -69,6 +69,9 @@ pub struct DeviceFeatures {
     pub float_atomics: bool,
     /// Subgroup operations.
     pub subgroups: bool,
+    /// `-maximal-reconvergence`: a module with subgroup operations asks that work-items meet again after
+    /// each branch and loop. Vulkan otherwise promises that only where the whole work-group came together.
+    pub maximal_reconvergence: bool,
     /// The instructions of `SPV_KHR_integer_dot_product`.
     pub integer_dot_product: bool,
     /// `VK_KHR_workgroup_memory_explicit_layout`.
@@ -118,6 +121,7 @@ impl Default for DeviceFeatures {
             int64_atomics: true,
             float_atomics: false,
             subgroups: true,
+            maximal_reconvergence: false,
             integer_dot_product: false,
             explicit_workgroup_layout: false,
             unguarded_uniform_loads: false,

@@ -247,6 +247,7 @@ const DEVICE: &[Flag] = &[
         |i, text| remove_storage(&mut i.options.device.storage_16bit, text)),
     on!("float-atomics", device.float_atomics, "The device adds floats atomically."),
     on!("integer-dot-product", device.integer_dot_product, "The device has integer dot products."),
+    on!("maximal-reconvergence", device.maximal_reconvergence, "The device has `VK_KHR_shader_maximal_reconvergence`."),
     on!("std430-ubo-layout", device.std430_uniform_layout, "The device lays out uniform buffers as std430."),
     on!("relaxed-ubo-layout", device.relaxed_uniform_layout, "The device takes any array stride in a uniform buffer."),
     set!("max-pushconstant-size" = "BYTES", device.max_push_constant_size = number,

@@ -89,6 +89,8 @@ chain!(Features of PhysicalDeviceFeatures2, with sources {
     maintenance_4: PhysicalDeviceMaintenance4Features = MAINTENANCE_4,
     atomic_float: PhysicalDeviceShaderAtomicFloatFeaturesEXT = (ext::shader_atomic_float::NAME, NEVER),
     subgroup_rotate: PhysicalDeviceShaderSubgroupRotateFeaturesKHR = (khr::shader_subgroup_rotate::NAME, NEVER),
+    reconvergence: PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR =
+        (khr::shader_maximal_reconvergence::NAME, NEVER),
     workgroup_layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR =
         (khr::workgroup_memory_explicit_layout::NAME, NEVER),
     portability: PhysicalDevicePortabilitySubsetFeaturesKHR = PORTABILITY_SUBSET,

@@ -246,6 +246,7 @@ impl Report {
                 atomic_float.shader_shared_float32_atomic_add,
             ]),
             subgroups: self.subgroups(),
+            maximal_reconvergence: all(&[features.reconvergence.shader_maximal_reconvergence]),
             integer_dot_product: all(&[features.dot_product.shader_integer_dot_product]),
             explicit_workgroup_layout: all(&[
                 workgroup_layout.workgroup_memory_explicit_layout,

@@ -14,6 +14,7 @@ mod llvm_input;
 mod llvm_targets;
 mod names;
 mod opencl_spirv;
+mod promises;
 mod properties;
 mod running;
 mod saved_files;

@@ -8,7 +8,7 @@ mod variables;
 
 use crate::bound::Spec;
 use crate::interface::Interface;
-use spiracl_ir::{Module, Type};
+use spiracl_ir::{Module, RawInstruction, Type};
 use spiracl_opt::reached_functions;
 use spiracl_options::{FloatWidths, Options, SpirvVersion};
 use spiracl_source::{Diagnostic, Loc, SourceMap};
@@ -142,6 +142,10 @@ impl Emitter<'_> {
             self.writer.decorate(size, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
         }
         let float_modes = self.float_modes();
+        let is_collective =
+            |raw: &RawInstruction| raw.capabilities.contains(&(Capability::GroupNonUniform as u32));
+        let reconverges = self.options.device.maximal_reconvergence
+            && self.module.raw_instructions.iter().any(is_collective);
         for (kernel, variables) in self.module.kernels.iter().zip(interfaces) {
             let is_listed = |variable: &&Variable| {
                 self.version >= SpirvVersion::V1_4 || variable.class == StorageClass::Input
@@ -160,6 +164,10 @@ impl Emitter<'_> {
             );
             if let Some([x, y, z]) = kernel.required_group_size.filter(|_| !specialised) {
                 modes.push(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32, x, y, z]);
+            }
+            if reconverges {
+                self.writer.extension("SPV_KHR_maximal_reconvergence");
+                modes.push(Op::ExecutionMode, &[id, ExecutionMode::MaximallyReconvergesKHR as u32]);
             }
             for &(mode, bits) in &float_modes {
                 modes.push(Op::ExecutionMode, &[id, mode as u32, bits]);
