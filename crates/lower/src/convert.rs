@@ -102,8 +102,10 @@ impl Site<'_, '_> {
             // The largest integer is no float, but the power of two after it is.
             let (beyond, highest) =
                 (self.b.float(float, (high + 1) as f64), self.b.int(integer, high as i64));
-            let (overflows, converted) =
-                (self.b.compare(Compare::FLe, beyond, raised), self.b.cast(cast, raised, integer));
+            let overflows = self.b.compare(Compare::FLe, beyond, raised);
+            // SPIR-V makes a conversion that does not fit undefined behaviour, even if nothing uses it.
+            let fitting = self.b.select(overflows, lowest, raised);
+            let converted = self.b.cast(cast, fitting, integer);
             self.b.select(overflows, highest, converted)
         };
         // NaN was raised to the lowest value, which for these is the zero that it must give.
