@@ -87,31 +87,7 @@ fn prepare_with(
         if thorough {
             stage.hoist(&due, &summaries);
         }
-        let mut bodies: Vec<_> = due
-            .iter()
-            .map(|&id| {
-                (
-                    std::mem::replace(
-                        &mut module[id],
-                        Function::new(String::new(), Vec::new(), Type::VOID, Loc::NONE),
-                    ),
-                    false,
-                )
-            })
-            .collect();
-        parallel::for_each(
-            &mut bodies,
-            |(body, _)| body.insts().len(),
-            |(body, swept)| *swept = dead::run(body, &summaries),
-        );
-        let swept = bodies.iter().any(|&(_, swept)| swept);
-        for (&id, (body, _)) in due.iter().zip(bodies) {
-            module[id] = body;
-            module[id].prepared = true;
-        }
-        if swept {
-            (settings.after_pass)("dead", module);
-        }
+        stage.finish(&due, &summaries);
         if settings.optimise {
             level.iter().for_each(|&id| summaries.record(id, &module[id]));
         }
@@ -226,6 +202,26 @@ impl Stage<'_> {
                 hoist::run(&module[id], summaries.roots(module, id, bound), module.pointer_bits)
             });
             self.split(&changed);
+        }
+    }
+
+    /// Removes dead code, in place, and marks the functions as prepared.
+    fn finish(&mut self, functions: &[FunctionId], summaries: &Summaries) {
+        let blank = || Function::new(String::new(), Vec::new(), Type::VOID, Loc::NONE);
+        let take = |&id: &FunctionId| (std::mem::replace(&mut self.module[id], blank()), false);
+        let mut bodies: Vec<_> = functions.iter().map(take).collect();
+        parallel::for_each(
+            &mut bodies,
+            |(body, _)| body.insts().len(),
+            |(body, changed)| *changed = dead::run(body, summaries),
+        );
+        let changed = bodies.iter().any(|&(_, changed)| changed);
+        for (&id, (mut body, _)) in functions.iter().zip(bodies) {
+            body.prepared = true;
+            self.module[id] = body;
+        }
+        if changed {
+            (self.settings.after_pass)("dead", self.module);
         }
     }
 
