@@ -46,21 +46,22 @@ struct Planner {
 }
 
 pub(crate) fn run(old: &Function, roots: Roots, pointer_bits: u32) -> Option<Function> {
-    let in_buffer = |pointer| matches!(old.ty(pointer).space(), Some(Space::Global | Space::Constant));
+    let is_in = |pointer, spaces: [Space; 2]| spaces.map(Type::ptr).contains(&old.ty(pointer));
     old.insts().iter().find(|inst| matches!(inst.op, Op::Bound(_)) && inst.ty.is_pointer())?;
     let mut addresses = Addresses::new(old, roots);
     let mut planner = Planner::default();
     for (at, inst) in old.iter() {
         let operands = old.operands(inst);
         match inst.op {
+            // Private and local memory are apart from every buffer.
             Op::Load(access) | Op::Store(access)
-                if !access.volatile && old.ty(operands[0]).space() != Some(Space::Generic) =>
+                if !access.volatile && is_in(operands[0], [Space::Private, Space::Local]) => {}
+            Op::Load(access) | Op::Store(access)
+                if !access.volatile && is_in(operands[0], [Space::Global, Space::Constant]) =>
             {
-                if in_buffer(operands[0]) {
-                    let ty = operands.get(1).map_or(inst.ty, |&stored| old.ty(stored));
-                    let span = addresses.span(operands[0], ty.size(pointer_bits));
-                    planner.add(Member { at, span, ty, align: access.align() }, operands.len() == 2);
-                }
+                let ty = operands.get(1).map_or(inst.ty, |&stored| old.ty(stored));
+                let span = addresses.span(operands[0], ty.size(pointer_bits));
+                planner.add(Member { at, span, ty, align: access.align() }, operands.len() == 2);
             }
             op if op.is_control() || !op.effects().is_empty() => planner.end_stretch(),
             _ => {}
