@@ -496,3 +496,52 @@ fn what_the_translator_makes_of_cpp() {
     let said = folder.succeed("test --quiet k.cl --program k.spv");
     assert_eq!(String::from_utf8_lossy(&said), "7\n9\n2 passed, 0 failed, 0 skipped\n");
 }
+
+#[test]
+fn extensions_of_sycl_compilers() {
+    let annotations = "OpExecutionModeId %k LocalSizeId %items %c1 %c1\nOpDecorate %items SpecId 0";
+    let declarations = "
+        %items = OpSpecConstant %uint 64
+        %int24 = OpTypeInt 24 0
+        %int128 = OpTypeInt 128 0
+        %triple = OpTypeStruct %uint
+        OpTypeStructContinuedINTEL %uint %uint
+        %long = OpConstantComposite %triple %c1 %c2
+        OpConstantCompositeContinuedINTEL %c3
+        %room = OpTypeArray %uint %c256
+        %on_device = OpTypePointer DeviceOnlyINTEL %uint
+        %untyped = OpTypeUntypedPointerKHR Workgroup
+        %local_uint = OpTypePointer Workgroup %uint
+        %event = OpTypeEvent
+        %private_event = OpTypePointer Function %event
+        %no_event = OpConstantNull %event
+        %shared = OpUntypedVariableKHR %untyped Workgroup %room";
+    let body = "
+        %events = OpVariable %private_event Function
+        %third = OpCompositeExtract %uint %long 2 => 3
+        %narrow = OpUConvert %int24 %vm1
+        %square = OpIMul %int24 %narrow %narrow
+        %wrapped = OpUConvert %uint %square => 1
+        %wide = OpSConvert %int128 %vm7
+        %flipped = OpNot %int128 %wide
+        %high = OpShiftLeftLogical %int128 %flipped %v100
+        %low = OpShiftRightLogical %int128 %high %v99
+        %back = OpUConvert %uint %low => 12
+        %fused = OpFmaKHR %float %f3 %f7 %f1_25 => 22.25
+        %likely = OpExpectKHR %uint %v7 %c1 => 7
+        %pair = OpCompositeConstruct %uint2 %v7 %id
+        OpSubgroupBlockWriteINTEL %shared %pair
+        OpControlBarrier %c2 %c2 %c784
+        %read = OpSubgroupBlockReadINTEL %uint2 %shared
+        %own = OpCompositeExtract %uint %read 1 => 3
+        %copy = OpUntypedGroupAsyncCopyKHR %event %c2 %shared %out %c4 %c2 %c2 %no_event
+        OpStore %events %copy
+        OpGroupWaitEvents %c2 %c1 %events
+        %first = OpUntypedAccessChainKHR %local_uint %room %shared %c1
+        %device = OpCrossWorkgroupCastToPtrINTEL %on_device %out
+        %slot = OpPtrAccessChain %on_device %device %c2
+        %stored = OpLoad %uint %slot
+        %copied = OpLoad %uint %first => 12
+        %same = OpIEqual %bool %stored %copied => true";
+    Kernel { annotations, declarations, body, functions: "", items: 4 }.check("-spec-constant 0=4");
+}
