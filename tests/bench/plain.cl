@@ -53,3 +53,23 @@ kernel void fft_pass(global float2 *out, global const float2 *in, global const f
     out[2 * done] = even - odd;
     out[3 * done] = difference - turned;
 }
+
+kernel void multiply_in_place(global float *product, global const float *a, global const float *b, int n) {
+    int column = get_global_id(0), row = get_global_id(1);
+    product[row * n + column] = 0;
+    for (int k = 0; k < n; k++) product[row * n + column] += a[row * n + k] * b[k * n + column];
+}
+
+kernel void diffuse(global float *next, global const float *now, int n) {
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2), at = (z * n + y) * n + x;
+    if (min(x, min(y, z)) == 0 || max(x, max(y, z)) == n - 1) {
+        next[at] = now[at];
+        return;
+    }
+    float around = now[at - 1] + now[at + 1] + now[at - n] + now[at + n] + now[at - n * n] + now[at + n * n];
+    next[at] = 0.4f * now[at] + 0.1f * around;
+}
+
+kernel void count_values(global uint *counts, global const uint *values) {
+    atomic_inc(counts + values[get_global_id(0)]);
+}

@@ -44,6 +44,10 @@ impl Usage {
         self.read || self.written
     }
 
+    pub fn has_atomics(&self) -> bool {
+        self.atomic.is_some()
+    }
+
     /// The size of the type that the source takes it for: its largest access where all have the same
     /// lanes, and otherwise its narrowest.
     pub fn apparent_size(&self) -> u32 {

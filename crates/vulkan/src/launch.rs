@@ -19,6 +19,8 @@ pub struct Assumptions {
     pub group_size: Option<[u32; 3]>,
     /// Buffers of 1 to [`Assumptions::COMPACT_SIZE`] bytes, at a multiple of [`Assumptions::MULTIPLE`].
     pub compact: u64,
+    /// Buffers that are small enough for a descriptor.
+    pub bindable: u64,
     /// Buffers that share no byte with another argument.
     pub apart: u64,
     /// Integers that are multiples of [`Assumptions::MULTIPLE`].
@@ -35,6 +37,7 @@ impl Assumptions {
     pub fn shared_with(self, other: Self) -> Self {
         Self {
             compact: self.compact & other.compact,
+            bindable: self.bindable & other.bindable,
             apart: self.apart & other.apart,
             multiples: self.multiples & other.multiples,
             ..self
@@ -59,6 +62,8 @@ pub enum BufferFact {
         /// In bytes from that argument.
         offset: u32,
     },
+    /// It gets a descriptor even in the native profile, as [`ArgumentNotes::prefers_descriptor`] asked.
+    Bound,
     /// It is an image of integers. Vulkan wants a kernel to declare that even if it only asks for the size, or if
     /// it came from SPIR-V that leaves the sign to the format.
     IntegerImage {
@@ -88,6 +93,8 @@ pub struct ArgumentNotes {
     /// The kernel can tell if this buffer is null or is another argument's too, or it only queries this image.
     /// Then it needs a [`BufferFact`].
     pub observed: bool,
+    /// The kernel would be faster, and still right, with [`BufferFact::Bound`].
+    pub prefers_descriptor: bool,
     /// A larger buffer gives wrong results, since its offsets share their bits with a tag.
     pub max_size: Option<u64>,
 }

@@ -56,7 +56,7 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
     (settings.after_pass)("lower-builtins", module);
 
     let ignores_groups = inputs::ignores_groups(module);
-    let layout = DataLayout::choose(module, options, launch.assumptions.compact)?;
+    let layout = DataLayout::choose(module, options, launch)?;
     let mut entries = entry::bind_arguments(module, options, launch, &layout)?;
     (settings.after_pass)("bind-arguments", module);
     spiracl_opt::prepare_bound(module, settings, &entries.facts, thorough)?;

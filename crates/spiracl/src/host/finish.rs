@@ -62,6 +62,7 @@ pub(super) fn shown_by(args: &[Arg], range: &Range, local: [u32; 3], limits: &Li
                 let overlaps = |other: &&Arg| matches!(other, Arg::Buffer(other) if other.range_beside(buffer).is_some_and(|other| other.start < own.end && own.start < other.end));
                 let fits = (1..=Assumptions::COMPACT_SIZE).contains(&buffer.size());
                 shown.compact |= bit(fits && buffer.is_aligned(Assumptions::MULTIPLE));
+                shown.bindable |= bit(buffer.size() <= limits.storage_buffer_range.into());
                 shown.apart |= bit(args.iter().filter(overlaps).count() <= 1);
             }
             Arg::Bytes(bytes) if matches!(bytes.len(), 4 | 8) => {

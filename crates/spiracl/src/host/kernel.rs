@@ -124,13 +124,28 @@ impl Kernel {
         let shown = shown_by(args, range, local.filter(|_| self.executable.finishes_kernels())?, limits);
         let variants = self.executable.variants(self.index).finished.get_or_init(Box::default);
         variants.find(shown, |assumptions, earlier| {
-            let (words, notes) = self.executable.compile(&Launch { assumptions, ..self.plain_launch() })?;
+            let (words, notes) = self.compile_assuming(assumptions)?;
             if let Some(same) = earlier.into_iter().find(|other| other.words == words) {
                 return Ok(same.clone());
             }
             let lowered = self.executable.load(&self.signature().name, &words, notes)?;
             Ok(Arc::new(Lowered { words, ..lowered }))
         })
+    }
+
+    fn compile_assuming(&self, assumptions: Assumptions) -> Result<(Vec<u32>, KernelNotes), Error> {
+        let launch = Launch { assumptions, ..self.plain_launch() };
+        let (words, notes) = self.executable.compile(&launch)?;
+        let bound = (0..64)
+            .zip(&notes.arguments)
+            .filter(|(ordinal, notes)| notes.prefers_descriptor && assumptions.bindable >> ordinal & 1 != 0);
+        let most = self.executable.device().info().limits.storage_buffers as usize / 2;
+        let buffers: Facts = bound.map(|(ordinal, _)| (ordinal, BufferFact::Bound)).take(most).collect();
+        if buffers.is_empty() {
+            Ok((words, notes))
+        } else {
+            self.executable.compile(&Launch { buffers, ..launch })
+        }
     }
 
     fn plain_launch(&self) -> Launch {

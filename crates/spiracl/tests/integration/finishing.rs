@@ -116,3 +116,18 @@ fn a_pointer_that_was_stored_still_reaches_its_buffer() {
         assert_eq!(read(target, &data), [6, 5]);
     });
 }
+
+#[test]
+fn atomics_reach_a_buffer_whether_or_not_it_is_passed_twice() {
+    let source = "kernel void k(global uint *counts, global uint *steps) {
+        atomic_add(counts, steps[1]);
+        steps[2] = steps[0];
+    }";
+    on_each_target(|target| {
+        let (kernel, counts, steps) =
+            (kernel(target, source), buffer(target, &[1, 2, 0]), buffer(target, &[7, 10, 0]));
+        run(&kernel, &[Arg::Buffer(counts.clone()), Arg::Buffer(steps.clone())], &once());
+        run(&kernel, &[Arg::Buffer(counts.clone()), Arg::Buffer(counts.clone())], &once());
+        assert_eq!([read(target, &counts), read(target, &steps)], [[13, 2, 13], [7, 10, 7]]);
+    });
+}

@@ -3,7 +3,7 @@
 //! The choices and offsets are clspv's. They follow from the source, not from what optimisation leaves.
 
 use crate::bound::{ArgumentId, Block};
-use crate::launch::holds;
+use crate::launch::{BufferFact, Launch, holds};
 use spiracl_ir::{
     ArgumentKind, GlobalKind, Input, Kernel, KernelArgument, Module, Op, SourceType, Space, Type,
 };
@@ -62,15 +62,14 @@ pub(crate) enum Placement {
 }
 
 impl DataLayout {
-    /// `compact` is the mask of [`crate::Assumptions`].
-    pub fn choose(module: &Module, options: &Options, compact: u64) -> Result<DataLayout, Diagnostic> {
+    pub fn choose(module: &Module, options: &Options, launch: &Launch) -> Result<DataLayout, Diagnostic> {
         let has_free_size = module.kernels.iter().any(|kernel| kernel.required_group_size.is_none());
         let specialises_group_size = has_free_size || options.non_uniform_work_groups();
         let mut layout = DataLayout { specialises_group_size, ..DataLayout::default() };
         layout.place_shared(module, options);
         layout.properties_offset = layout.shared_size;
         for index in 0..module.kernels.len() {
-            let data = layout.place_arguments(module, options, index, compact)?;
+            let data = layout.place_arguments(module, options, index, launch)?;
             layout.kernels.push(data);
         }
         Ok(layout)
@@ -127,12 +126,12 @@ impl DataLayout {
         module: &Module,
         options: &Options,
         index: usize,
-        compact: u64,
+        launch: &Launch,
     ) -> Result<KernelData, Diagnostic> {
         let kernel = &module.kernels[index];
         let loc = module[kernel.function].loc;
         let properties = crate::image::properties(&module[kernel.function], options);
-        let types = data_types(kernel, options, compact);
+        let types = data_types(kernel, options, launch);
         let fields = Fields { types: &types, pointer_bits: module.pointer_bits };
         if types.iter().flatten().map(|ty| u64::from(ty.size(module.pointer_bits))).sum::<u64>()
             > MAX_ARGUMENT_BYTES
@@ -228,11 +227,13 @@ fn wanted_facts(module: &Module) -> [bool; Pushed::ALL.len()] {
 
 /// For each parameter that is passed as data, its type. Where loads are kept within a buffer, its address
 /// is followed by the offset of its last byte.
-fn data_types(kernel: &Kernel, options: &Options, compact: u64) -> Vec<Option<SourceType>> {
+fn data_types(kernel: &Kernel, options: &Options, launch: &Launch) -> Vec<Option<SourceType>> {
     let data_type = |(ordinal, argument): (usize, &KernelArgument)| match &argument.kind {
         ArgumentKind::Data(ty) => Some(ty.clone()),
+        _ if launch.buffers.contains(&(ordinal as u32, BufferFact::Bound)) => None,
         ArgumentKind::Pointer(Space::Global | Space::Constant, _) if options.device_addresses() => {
-            let is_bounded = options.device.unguarded_uniform_loads && holds(compact, ordinal);
+            let is_bounded =
+                options.device.unguarded_uniform_loads && holds(launch.assumptions.compact, ordinal);
             Some(SourceType::Plain { ty: Type::I64.with_lanes(1 + u8::from(is_bounded)), signed: false })
         }
         _ => None,

@@ -87,7 +87,7 @@ impl Interface {
             ..Reflection::default()
         };
         let notes = (0..module.kernels.len())
-            .map(|kernel| notes(module, kernel, &entries, &variables, memory))
+            .map(|kernel| notes(module, options, kernel, &entries, &variables, memory))
             .collect();
         let mut interface = Interface {
             bound: entries.bound.entries,
@@ -247,6 +247,7 @@ fn is_used(
 
 fn notes(
     module: &Module,
+    options: &Options,
     kernel: usize,
     entries: &Entries,
     variables: &Variables,
@@ -261,9 +262,16 @@ fn notes(
             (ArgumentKind::Pointer(Space::Global | Space::Constant, _), Some(object)) => {
                 let usage = &memory.usage[object.index()];
                 let max_size = memory.offset_limits[kernel].filter(|_| usage.escapes);
-                let is_reached =
-                    entries.objects[object].by_address && memory.usage[ObjectId::DEVICE.index()].written;
-                ArgumentNotes { written: usage.written || is_reached, observed: usage.observed, max_size }
+                let (by_address, device) =
+                    (entries.objects[object].by_address, &memory.usage[ObjectId::DEVICE.index()]);
+                // lavapipe's atomics are several times slower at an address.
+                let is_slow = by_address && usage.has_atomics() && options.device.simd_lanes;
+                ArgumentNotes {
+                    written: usage.written || by_address && device.written,
+                    observed: usage.observed,
+                    prefers_descriptor: is_slow && argument.is_restrict && !device.is_accessed(),
+                    max_size,
+                }
             }
             (ArgumentKind::Pointer(Space::Global, _), None) => {
                 ArgumentNotes { written: bound.used, ..ArgumentNotes::default() }
@@ -271,7 +279,7 @@ fn notes(
             (ArgumentKind::Image(image), _) => ArgumentNotes {
                 written: image.access != Access::ReadOnly,
                 observed: bound.needs_format,
-                max_size: None,
+                ..ArgumentNotes::default()
             },
             _ => ArgumentNotes::default(),
         }
