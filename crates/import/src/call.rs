@@ -235,7 +235,10 @@ impl<'a> Importer<'a> {
                 (Type::F64, _, Some(number)) if f64::from(number as f32) == number || number.is_nan() => {
                     self.b.float(Type::F32, number)
                 }
-                (ty, Some((CastOp::SpaceCast, named)), _) if ty == Type::ptr(Space::Generic) => named,
+                (ty, Some((CastOp::SpaceCast, named)), _) if ty == Type::ptr(Space::Generic) => {
+                    self.as_string(named)
+                }
+                (ty, ..) if ty.is_pointer() => self.as_string(*value),
                 _ => *value,
             };
         }

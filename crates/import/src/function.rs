@@ -410,7 +410,7 @@ impl Importer<'_> {
             return Ok(false);
         }
         let access = memory::access(write).at_offset(memory::access(read).align());
-        let (to, from) = (self.pointer(to)?, self.pointer(from)?);
+        let (to, from) = (self.destination(to)?, self.pointer(from)?);
         self.copy(to, from, size, access.with_volatile(read.volatile || write.volatile));
         Ok(true)
     }

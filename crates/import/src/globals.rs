@@ -38,6 +38,9 @@ impl Importer<'_> {
             loc: self.loc(global.symbol.position),
         });
         self.pending_globals.push((id, made));
+        if space == Space::Global && global.is_constant && global.initializer.is_some() {
+            self.strings.insert(made, (id, None));
+        }
         Ok(*self.globals[id.index()].insert(made))
     }
 
@@ -52,6 +55,21 @@ impl Importer<'_> {
             pointer = copy;
         }
         Ok(self.wrap(pointer))
+    }
+
+    /// `printf` wants its strings in the constant space, and HIP has them in the global one. They get a copy there.
+    pub(crate) fn as_string(&mut self, pointer: ir::Value) -> ir::Value {
+        let (base, offset) = self.b.base_and_offset(pointer);
+        let Some(&ir::ConstantKind::Global(original)) = self.b.constant(base) else { return pointer };
+        let Some((id, copy)) = self.strings.get_mut(&original) else { return pointer };
+        let copy = *copy.get_or_insert_with(|| {
+            let (space, linkage) = (Space::Constant, ir::Linkage::Internal);
+            let copy = self.module.add_global(ir::Global { space, linkage, ..self.module[original].clone() });
+            self.pending_globals.push((*id, copy));
+            copy
+        });
+        let base = self.b.global(copy, Space::Constant);
+        self.b.ptr_offset(base, offset)
     }
 
     pub(crate) fn initialize(&mut self, id: GlobalId, made: ir::GlobalId) -> Outcome<()> {

@@ -92,6 +92,15 @@ impl Importer<'_> {
         Ok(operand.value())
     }
 
+    /// A pointer that is written through.
+    pub(crate) fn destination(&mut self, value: Value) -> Outcome<ir::Value> {
+        let pointer = self.pointer(value)?;
+        if self.b.ty(pointer).space() == Some(ir::Space::Constant) {
+            return Err("the constant space cannot be written to".into());
+        }
+        Ok(pointer)
+    }
+
     pub(crate) fn instruction(&mut self, op: Op, result: Form, operands: &[Value]) -> Outcome<Operand> {
         match (op, operands) {
             (Op::Call { callee, attributes, math }, _) => {
@@ -125,7 +134,7 @@ impl Importer<'_> {
                 }
             }
             (Op::Store(access), &[value, pointer]) => {
-                let pointer = self.pointer(pointer)?;
+                let pointer = self.destination(pointer)?;
                 if access.atomic.is_some() {
                     let operand = self.operand(value)?;
                     self.atomic_store(access, pointer, &operand)?;
@@ -136,11 +145,11 @@ impl Importer<'_> {
                 Ok(Operand::VOID)
             }
             (Op::Rmw(op, access), &[pointer, value]) => {
-                let (pointer, operand) = (self.pointer(pointer)?, self.operand(value)?);
+                let (pointer, operand) = (self.destination(pointer)?, self.operand(value)?);
                 self.read_modify_write(op, access, pointer, &operand)
             }
             (Op::CompareExchange(access, failure), &[pointer, expected, desired]) => {
-                let (pointer, operands) = (self.pointer(pointer)?, self.operands(&[expected, desired])?);
+                let (pointer, operands) = (self.destination(pointer)?, self.operands(&[expected, desired])?);
                 let (old, exchanged) =
                     self.compare_exchange(access, failure, pointer, &operands[0], &operands[1])?;
                 self.record(result, &[old, exchanged])
@@ -216,7 +225,7 @@ impl Importer<'_> {
             }
             (Op::ExtractElement, [vector, index]) => self.extract_element(vector, index),
             (Op::InsertElement, [vector, element, index]) if vector.form.lane() == element.form => {
-                require(is_index(index) && vector.form.holder != ir::Scalar::Void)?;
+                require(is_index(index) && vector.form.has_lanes())?;
                 let mut lanes = self.lanes(vector);
                 for (position, lane) in (0..).zip(&mut lanes) {
                     let is_chosen = self.is_position(index, position);
@@ -399,7 +408,7 @@ impl Importer<'_> {
     }
 
     fn extract_element(&mut self, vector: &Operand, index: &Operand) -> Outcome<Operand> {
-        require(is_index(index) && vector.form.holder != ir::Scalar::Void)?;
+        require(is_index(index) && vector.form.has_lanes())?;
         if let Some(position) = self.b.bits(index.value()) {
             return Ok(self.lane(vector, position.min(u64::from(vector.form.lanes) - 1) as u32));
         }
@@ -413,7 +422,7 @@ impl Importer<'_> {
 
     /// A lane that the mask leaves undefined is taken to ask for the first.
     fn shuffle(&mut self, left: &Operand, right: &Operand, mask: &Operand) -> Outcome<Operand> {
-        require(mask.form.lane() == Form::int(32) && left.form.holder != ir::Scalar::Void)?;
+        require(mask.form.lane() == Form::int(32) && left.form.has_lanes())?;
         let width = u64::from(left.form.lanes);
         let mut lanes = Vec::with_capacity(mask.form.lanes as usize);
         for position in self.lanes(mask) {

@@ -28,6 +28,7 @@ mod types;
 
 use std::cell::Cell;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use spiracl_builtins::names::{Scheme, Target};
 use spiracl_ir::{self as ir, Builder, MathFlags};
 use spiracl_llvm::model::{Convention, FunctionId, GlobalId, Linkage, Module, Symbol};
@@ -105,6 +106,7 @@ pub fn import(mut source: Module, settings: &Settings) -> Result<ir::Module, Dia
         pending_functions: Vec::new(),
         globals: vec![None; source.globals.len()],
         pending_globals: Vec::new(),
+        strings: FxHashMap::default(),
         initialized_bytes: 0,
         work_left: Cell::new(limits::WORK + limits::WORK_PER_ITEM * items),
         constant_depth: 0,
@@ -138,6 +140,8 @@ struct Importer<'a> {
     pending_functions: Vec<(FunctionId, ir::FunctionId)>,
     globals: Vec<Option<ir::GlobalId>>,
     pending_globals: Vec<(GlobalId, ir::GlobalId)>,
+    /// Each constant in the global space, with what it is made from and its copy in the constant space.
+    strings: FxHashMap<ir::GlobalId, (GlobalId, Option<ir::GlobalId>)>,
     initialized_bytes: u64,
     work_left: Cell<u64>,
     constant_depth: u32,
@@ -174,7 +178,7 @@ impl Importer<'_> {
         let is_exported = |symbol: &Symbol| {
             exports && linkage(symbol) != ir::Linkage::Internal && !symbol.name.starts_with("llvm.")
         };
-        let mut kernel_names = rustc_hash::FxHashSet::default();
+        let mut kernel_names = FxHashSet::default();
         for (id, function) in (0..).map(FunctionId).zip(&source.functions).filter(|(_, it)| it.is_defined()) {
             let symbol = &function.symbol;
             let outcome = match function.convention {

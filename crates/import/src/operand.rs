@@ -82,6 +82,11 @@ impl Form {
         Type::of(self.holder).is_pointer()
     }
 
+    /// Whether it is a vector, or what a vector may be made of.
+    pub fn has_lanes(self) -> bool {
+        self.is_int() || self.is_float() || self.is_pointer()
+    }
+
     /// Whether its lanes are numbers that the IR has, and that fill whole bytes.
     pub fn is_ordinary_number(self) -> bool {
         self.is_float() || self.is_int() && matches!(self.bits, 8 | 16 | 32 | 64)
@@ -194,6 +199,11 @@ impl Importer<'_> {
     /// `condition` is one boolean, or one for each lane of whole vectors.
     pub(crate) fn select(&mut self, condition: Value, if_true: &Operand, if_false: &Operand) -> Operand {
         let pairs = if_true.values.iter().zip(&if_false.values);
-        Operand { form: if_true.form, values: pairs.map(|(&a, &b)| self.b.select(condition, a, b)).collect() }
+        // SPIR-V can choose between handles only by branching.
+        let choose = |(&a, &b)| match self.b.ty(a).is_handle() {
+            true => self.b.choose(condition, |_| a, |_| b),
+            false => self.b.select(condition, a, b),
+        };
+        Operand { form: if_true.form, values: pairs.map(choose).collect() }
     }
 }

@@ -175,8 +175,7 @@ impl<'a> Layouts<'a> {
             Type::Pointer { space: number, .. } => Scalar::Ptr(space(number)?),
             Type::Vector { element, lanes } => {
                 let form = self.form(element)?;
-                let is_lane = form.is_int() || form.is_float() || form.is_pointer();
-                if !is_lane || form.lanes != 1 || !(1..=limits::LANES).contains(&lanes) {
+                if !form.has_lanes() || form.lanes != 1 || !(1..=limits::LANES).contains(&lanes) {
                     return Err(format!("this vector of {lanes} lanes is not supported"));
                 }
                 return Ok(self.simple(Form { lanes, ..form }));

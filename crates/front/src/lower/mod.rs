@@ -18,7 +18,7 @@ mod switch;
 use crate::parse::Parser;
 use crate::tree::{Callee, Data, Definition, FunctionId, Id, Pointers, Storage, Tree, VariableId};
 use crate::types::{Kind, Type, Types};
-use spiracl_builtins::{Access, Scalar, Space};
+use spiracl_builtins::{Access, Space};
 use spiracl_ir::{self as ir, GlobalKind, Linkage, MathFlags, Module, Relocation};
 use spiracl_options::Options;
 use spiracl_preprocessor::{Interner, Symbol};
@@ -49,8 +49,8 @@ impl<'a> Source<'a> {
     /// The IR's type for a value. An aggregate goes by its address.
     fn ir_type(self, ty: Type) -> ir::Type {
         match self.types.kind(ty) {
-            Kind::Number(scalar, lanes) => number_type(scalar, lanes),
-            Kind::Atomic(scalar) => number_type(scalar, 1),
+            Kind::Number(scalar, lanes) => ir::Type::number(scalar, lanes),
+            Kind::Atomic(scalar) => ir::Type::number(scalar, 1),
             Kind::Bool => ir::Type::BOOL,
             Kind::Pointer(pointee) => ir::Type::ptr(ir_space(pointee)),
             Kind::Array(..) | Kind::Record(_) => ir::Type::ptr(ir::Space::Private),
@@ -63,16 +63,6 @@ impl<'a> Source<'a> {
             Kind::Void | Kind::Callee | Kind::Function(_) | Kind::Block(_) => ir::Type::VOID,
         }
     }
-}
-
-pub fn number_type(scalar: Scalar, lanes: u8) -> ir::Type {
-    let element = match scalar {
-        Scalar::Half => ir::Type::F16,
-        Scalar::Float => ir::Type::F32,
-        Scalar::Double => ir::Type::F64,
-        _ => ir::Type::int(scalar.bits()),
-    };
-    element.with_lanes(lanes)
 }
 
 /// The space that an lvalue of type `ty` is in.

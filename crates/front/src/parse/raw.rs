@@ -68,7 +68,7 @@ impl Parser<'_, '_> {
                     "only an integer among the first 32 parameters can be a spirv_literal"
                 }
                 Some(Kind::Number(scalar, 1) | Kind::Atomic(scalar)) if instruction.pointee.is_none() => {
-                    instruction.pointee = Some(crate::lower::number_type(scalar, 1));
+                    instruction.pointee = Some(spiracl_ir::Type::number(scalar, 1));
                     continue;
                 }
                 Some(_) => "a raw instruction can take one pointer, which must point to a scalar",

@@ -78,7 +78,7 @@ impl Importer<'_> {
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, size, volatile],
             ) => {
-                let (to, operands) = (self.pointer(to)?, self.operands(&[size, volatile])?);
+                let (to, operands) = (self.destination(to)?, self.operands(&[size, volatile])?);
                 require(
                     operands[0].form.is_int()
                         && operands[0].form.lanes == 1
@@ -177,7 +177,7 @@ impl Importer<'_> {
     }
 
     fn vector_intrinsic(&mut self, name: &str, result: Form, operands: &[Operand]) -> Outcome<Operand> {
-        require(operands.iter().all(|operand| operand.form.holder != ir::Scalar::Void))?;
+        require(operands.iter().all(|operand| operand.form.has_lanes()))?;
         let start = operands.last().and_then(|index| self.b.bits(index.value())).unwrap_or(u64::MAX) as usize;
         let mut lanes = match (name.strip_prefix("reduce."), operands) {
             (Some(name), [.., vector]) if operands.iter().all(|it| it.form.lane() == result) => {

@@ -67,6 +67,7 @@ fn text_and_bitcode_are_refused_alike() {
         ("", "%x = va_arg ptr addrspace(1) %p, i32", "the instruction 'va_arg' is not supported"),
         ("", "%f = load ptr, ptr addrspace(1) %p\ncall void %f()", "a call through a pointer"),
         ("", "call void asm \"nop\", \"\"()", "inline assembly is not supported"),
+        ("", "store i8 0, ptr addrspace(2) null", "the constant space cannot be written to"),
         ("", "%x = alloca i8, i32 %n", "alloca: an array whose length is not constant"),
         ("", "%x = load fp128, ptr addrspace(1) %p", "the type 'fp128' is not supported"),
         ("", "%x = load i2000, ptr addrspace(1) %p", "an integer of 2000 bits"),

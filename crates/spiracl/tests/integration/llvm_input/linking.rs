@@ -137,6 +137,26 @@ fn cpp_for_opencl_arrives_through_clang() {
 }
 
 #[test]
+fn hip_arrives_through_clang() {
+    let source = r#"
+        extern "C" __attribute__((device)) int printf(const char *, ...);
+        struct Pair { int first; float rest[3]; };
+        __attribute__((device)) int counter = 40;
+        extern "C" __attribute__((global)) void k(int *out, Pair pair, bool flag) {
+            __attribute__((shared)) int slots[4];
+            slots[pair.first & 3] = __atomic_add_fetch(&counter, pair.first, __ATOMIC_RELAXED);
+            *out = slots[3] + flag;
+            printf("%d %s %.1f\n", pair.first, "and", 1.5f);
+        }"#;
+    let workspace = Workspace::new(&[("k.hip", source)]);
+    for level in ["-O0", "-O2"] {
+        let flags = "--offload=spirv64 -nogpulib -nogpuinc --cuda-device-only -S -emit-llvm";
+        clang(&workspace, &format!("{flags} {level} k.hip -o k.ll"));
+        assert_eq!(printed(&workspace, "run k.ll int:0 int4:3,0,0,0 1"), "3 and 1.5\narg0 = [44]\n");
+    }
+}
+
+#[test]
 fn a_case_runs_against_another_program() {
     let case =
         "/*!\n[config]\nkernel_name: k\n[test]\narg_out: 0 buffer int[1] 7\n!*/ this is never compiled";
