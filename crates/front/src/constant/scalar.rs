@@ -53,7 +53,11 @@ pub fn convert(from: Type, to: Type, bits: u64) -> u64 {
         (false, false) => wrap(to, bits),
         (false, true) if to.lane_bits() == 32 => (integer(from, bits) as f32).to_bits().into(),
         (false, true) => from_f64(to, integer(from, bits) as f64),
-        (true, false) => wrap(to, to_f64(from, bits) as i128 as u64),
+        // What is out of range saturates, as in clang, so that `int least = MAXFLOAT` does what was meant.
+        (true, false) => {
+            let greatest = i128::from(u64::MAX >> (64 - to.lane_bits() + u32::from(to.is_signed())));
+            (to_f64(from, bits) as i128).clamp(if to.is_signed() { !greatest } else { 0 }, greatest) as u64
+        }
         (true, true) if from.lane_bits() == to.lane_bits() => bits,
         (true, true) => from_f64(to, to_f64(from, bits)),
     }

@@ -85,7 +85,12 @@ impl Parser<'_, '_> {
             self.types.record_mut(id).alias = name;
         }
         match self.scopes.here(name) {
-            Some(Entity::Typedef(earlier)) if self.types.identical(earlier, ty) => Ok(()),
+            Some(Entity::Typedef(earlier)) if self.types.identical(earlier, ty) => {
+                if declarator.attributes.align != 0 {
+                    self.scopes.bind(name, Entity::Typedef(ty));
+                }
+                Ok(())
+            }
             _ => self.declare(name, Entity::Typedef(ty), loc),
         }
     }

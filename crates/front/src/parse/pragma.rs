@@ -16,7 +16,8 @@ pub struct Pragmas {
     pub storage_classes: bool,
     /// The greatest alignment of a member.
     pub pack: Option<u32>,
-    pushed_packs: Vec<Option<u32>>,
+    /// Each with its label, which may be empty.
+    pushed_packs: Vec<(String, Option<u32>)>,
 }
 
 impl Pragmas {
@@ -98,10 +99,15 @@ impl Parser<'_, '_> {
             Some(Ok(_)) => return None,
             _ => None,
         };
+        let label = operands.get(2).filter(|word| parse_number(word).is_err()).copied();
         match operands {
             [] => pragmas.pack = None,
-            ["push", ..] => pragmas.pushed_packs.push(pragmas.pack),
-            ["pop", ..] => pragmas.pack = pragmas.pushed_packs.pop()?,
+            ["push", ..] => pragmas.pushed_packs.push((label.unwrap_or_default().into(), pragmas.pack)),
+            ["pop", ..] => {
+                let is_meant = |(pushed, _): &(String, _)| label.is_none_or(|label| label == pushed);
+                let position = pragmas.pushed_packs.iter().rposition(is_meant)?;
+                pragmas.pack = pragmas.pushed_packs.drain(position..).next()?.1;
+            }
             _ => drop(asked?),
         }
         if let Some(asked) = asked {

@@ -55,13 +55,16 @@ impl Parser<'_, '_> {
                 id
             }
         };
+        let record = self.types.record_mut(id);
+        record.packed |= attributes.packed;
+        record.least_align = record.least_align.max(attributes.align);
         if self.at(TokenKind::LBrace) {
-            self.record_body(id, attributes, name.loc)?;
+            self.record_body(id, name.loc)?;
         }
         Ok(self.types.record(id).ty)
     }
 
-    fn record_body(&mut self, id: RecordId, mut attributes: Attributes, loc: Loc) -> Result {
+    fn record_body(&mut self, id: RecordId, loc: Loc) -> Result {
         let record = self.types.record_mut(id);
         if std::mem::replace(&mut record.defined, true) {
             let (ty, first) = (record.ty, record.loc);
@@ -69,6 +72,8 @@ impl Parser<'_, '_> {
             return Err(self.report(diagnostic.with_note(first, "the earlier definition is here")));
         }
         record.loc = loc;
+        let mut attributes =
+            Attributes { packed: record.packed, align: record.least_align, ..Attributes::default() };
         let pack = self.pragmas.pack;
         self.advance();
         let mut fields = Vec::new();
@@ -203,11 +208,12 @@ impl Parser<'_, '_> {
     }
 
     /// Gives the enum's type: as in clang, unsigned unless a value is negative, and wider than `int` if it
-    /// must be.
+    /// must be. The enumerators that `int` cannot hold take that type too.
     fn enumerators(&mut self, fixed: Option<Type>, mut attributes: Attributes) -> Result<Type> {
         let fits = |ty: Type, value: i128| scalar::integer(ty, scalar::wrap(ty, value as u64)) == value;
         self.advance();
         let (mut value, mut least, mut greatest) = (0, 0, 0);
+        let mut beyond_int = Vec::new();
         loop {
             let name = self.name()?;
             self.skip_attributes()?;
@@ -218,6 +224,7 @@ impl Parser<'_, '_> {
             let Some(ty) = choices.into_iter().find(|&ty| fits(ty, value)) else {
                 return self.fail(name.loc, format!("the value {value} is too large for the enum"));
             };
+            beyond_int.extend((ty != Type::INT).then_some(self.scopes.constants.len()));
             let entity = self.scopes.add_constant(ty, value as u64);
             self.declare(name.symbol, entity, name.loc)?;
             (least, greatest, value) = (value.min(least), value.max(greatest), value + 1);
@@ -229,6 +236,10 @@ impl Parser<'_, '_> {
         self.attributes(&mut attributes)?;
         let widths = [8, 16, 32, 64].into_iter().filter(|&bits| attributes.packed || bits >= 32);
         let mut types = widths.map(|bits| Type::scalar(Scalar::integer(bits, least < 0)));
-        Ok(fixed.or(types.find(|&ty| fits(ty, least) && fits(ty, greatest))).unwrap_or(Type::LONG))
+        let ty = fixed.or(types.find(|&ty| fits(ty, least) && fits(ty, greatest))).unwrap_or(Type::LONG);
+        for constant in beyond_int {
+            self.scopes.constants[constant].0 = ty;
+        }
+        Ok(if attributes.align == 0 { ty } else { ty.aligned(attributes.align) })
     }
 }

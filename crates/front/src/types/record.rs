@@ -18,6 +18,9 @@ pub struct Record {
     pub defined: bool,
     /// Its closing brace has been read.
     pub complete: bool,
+    /// What attributes before its tag have asked for, in any declaration.
+    pub packed: bool,
+    pub least_align: u32,
     pub fields: Vec<Field>,
     /// A member at some depth is `const`, so the whole cannot be assigned to.
     pub has_const: bool,
@@ -60,6 +63,8 @@ impl Types {
             is_union,
             defined: false,
             complete: false,
+            packed: false,
+            least_align: 0,
             fields: Vec::new(),
             has_const: false,
             pointer: None,
