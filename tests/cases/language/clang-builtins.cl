@@ -9,7 +9,7 @@ name: clang builtins
 kernel_name: k
 arg_in: 0 buffer int[2] 0 0
 arg_in: 1 buffer int[8] 0 1 2 3 4 5 6 7
-arg_out: 0 buffer int[2] 17 0
+arg_out: 0 buffer int[2] 18 0
 !*/
 // Exercises: the __builtin_ functions that portable C code leans on.
 // The result is the number of checks that held, and the line of the last that did not.
@@ -39,7 +39,8 @@ kernel void k(global int *out, global const int *n) {
     CHECK(__builtin_mul_overflow(x, 16u, &product) && product == 0x23456700 && __builtin_sub_overflow(0u, x, &product));
     CHECK(__builtin_uadd_overflow(-n[1], 2, &product) && product == 1 && !__builtin_smul_overflow(n[2], -3L, &sum));
     CHECK(__builtin_clzs(n[1]) == 15 && __builtin_ctzs(x) == 4);
-    CHECK(__builtin_nearbyintf(n[5] / 2.0f) == 2 && __builtin_scalbnf(3, n[2]) == 12 && __builtin_powif(2, n[0]) == 1);
+    CHECK(__builtin_nearbyintf(n[5] / 2.0f) == 2 && __builtin_scalbnf(3, n[2]) == 12);
+    CHECK(fabs(__builtin_powif(2, n[3]) - 8) < 0.001f);
     __builtin_nontemporal_store(__builtin_nontemporal_load(n + 3) + 0.5f, &sum);
     CHECK(sum == 3);
     if (n[1] == 0)
