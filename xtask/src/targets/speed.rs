@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::Command;
 
@@ -22,9 +22,6 @@ const GOAL: f64 = 15.0;
 const OUR_RUNS: usize = 3;
 /// A run that takes this many seconds varies too little to be worth repeating.
 const LONG_RUN: f64 = 1.0;
-
-/// How many seconds before its limit the kernel may stop a process.
-const CLOCK_SLACK: f64 = 0.2;
 
 fn seconds_of_children() -> f64 {
     // SAFETY: all zeros is a valid `rusage`, and `getrusage` only writes to it.
@@ -47,11 +44,11 @@ fn best_time(command: &mut Command, runs: usize, limit: Option<u64>, output: &Pa
     for _ in 0..runs {
         fs::remove_file(output).ok();
         let start = seconds_of_children();
-        let (failed, time) = (shell::attempt(command)?.is_err(), seconds_of_children() - start);
-        if failed && limit.is_none_or(|limit| time < limit as f64 - CLOCK_SLACK) {
+        let status = command.output()?.status;
+        if !status.success() && (limit.is_none() || status.signal() != Some(libc::SIGKILL)) {
             return Ok(None);
         }
-        best = best.min(time);
+        best = best.min(seconds_of_children() - start);
         if best > LONG_RUN {
             break;
         }
