@@ -19,4 +19,5 @@ mod properties;
 mod running;
 mod saved_files;
 mod spirv_input;
+mod spirv_kernel;
 mod workspace;
