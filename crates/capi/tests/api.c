@@ -55,6 +55,17 @@ static void sources_and_options(void) {
     clspvFreeOutputBuildObjs(list.binary, list.log);
 }
 
+/* As clvk does for clCompileProgram and clLinkProgram. */
+static void objects_and_text_link(void) {
+    Result object = compile_one("int seven(void); kernel void k(global int *out) { *out = seven(); }", "--output-format=bc");
+    assert(object.status == CLSPV_SUCCESS && memcmp(object.binary, "BC\xc0\xde", 4) == 0);
+    const char *parts[] = {object.binary, "target triple = \"spir\" define spir_func i32 @seven() { ret i32 7 }"};
+    size_t sizes[] = {object.size, 0};
+    expect(compile(2, sizes, parts, "-x ir"), CLSPV_SUCCESS, NULL);
+    expect(compile(1, sizes, parts, "-x ir"), CLSPV_ERROR, "undefined function 'seven'");
+    clspvFreeOutputBuildObjs(object.binary, object.log);
+}
+
 static void logs(void) {
     expect(compile_one("#warning odd\nkernel void k() {}", ""), CLSPV_SUCCESS, "warning: odd");
     expect(compile_one("kernel void k() {\n  x = 1;\n}", ""), CLSPV_ERROR, "source:2:3: error:");
@@ -121,6 +132,7 @@ static void small_stack(void) {
 
 int main(void) {
     sources_and_options();
+    objects_and_text_link();
     logs();
     threads();
     small_stack();

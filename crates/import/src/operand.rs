@@ -30,6 +30,9 @@ pub struct Operand {
     pub values: Values,
 }
 
+/// Makes a value of a form from operands.
+type Operation<'o, I> = &'o mut dyn FnMut(&mut I, Form, &[Operand]) -> Outcome<Operand>;
+
 impl Form {
     pub const VOID: Form = Form { holder: Scalar::Void, bits: 0, lanes: 0 };
     pub const BOOL: Form = Form::int(1);
@@ -175,7 +178,7 @@ impl Importer<'_> {
         &mut self,
         result: Form,
         operands: &[Operand],
-        operation: &mut dyn FnMut(&mut Self, Form, &[Operand]) -> Outcome<Operand>,
+        operation: Operation<'_, Self>,
     ) -> Outcome<Operand> {
         require(result.lanes > 0 && operands.iter().all(|it| [1, result.lanes].contains(&it.form.lanes)))?;
         if result.is_whole() && operands.iter().all(|operand| operand.form.is_whole()) {

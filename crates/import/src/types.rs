@@ -197,7 +197,12 @@ impl<'a> Layouts<'a> {
                 "spirv.Pipe" if numbers.first() == Some(&1) => Scalar::WritePipe,
                 "spirv.Pipe" => Scalar::ReadPipe,
                 "spirv.ReserveId" => Scalar::ReserveId,
-                _ => return Err(format!("the type '{}' is not supported", name.escape_debug())),
+                _ => {
+                    return Err(format!(
+                        "the type '{:.80}' is not supported",
+                        name.escape_debug().to_string()
+                    ));
+                }
             },
         };
         Ok(self.simple(self.plain(ir::Type::of(scalar))))
