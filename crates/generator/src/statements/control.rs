@@ -86,26 +86,59 @@ impl Generator {
         optional(self.pick(&["", "", "", "", "#pragma unroll\n", "#pragma unroll 2\n", "#pragma nounroll\n"]))
     }
 
+    /// A loop's body, and what follows the loop. They may end in labels, by which a `goto` in an inner loop or switch
+    /// repeats or leaves this one.
+    fn loop_body(&mut self, counter: Option<Counter>) -> (String, String) {
+        let (next, done) = (self.name("next"), self.name("done"));
+        let labelled = self.eighths(2 * self.features.gotos);
+        let jumps = [format!("goto {next};"), format!("goto {done};")];
+        let exits = [BREAK, CONTINUE, &jumps[0], &jumps[1]];
+        let body = self.divergent(&exits[..if labelled { 4 } else { 2 }], |this| {
+            this.at.counters.extend(counter);
+            let first = this.exit().filter(|_| this.eighths(this.features.exits));
+            let mut body = statement(&first.unwrap_or_default());
+            if labelled {
+                body += &statement(&this.divergent(&[], |this| this.inner_exits(&jumps)));
+            }
+            format!("{body}{{\n{}}}\n", this.block())
+        });
+        match labelled {
+            true => (body + &optional(&format!("{next}:;\n")), optional(&format!("{done}:;\n"))),
+            false => (body, String::new()),
+        }
+    }
+
+    /// A loop or a switch that holds each of `jumps`.
+    fn inner_exits(&mut self, jumps: &[String]) -> String {
+        let jump =
+            |jump| statement(&format!("if ({}) {jump}\n", self.condition(1))) + &self.simple_statement();
+        let body: String = jumps.iter().map(jump).collect();
+        match self.one_in(2) {
+            true => format!("{} {{\n{body}}}\n", self.loop_header(Self::any_length).0),
+            false => format!(
+                "switch ({}) {{\ncase 1: hash++;\ndefault:\n{body};\ncase 2: hash++;\n}}\n",
+                self.index(4, 2)
+            ),
+        }
+    }
+
     pub(super) fn counted_loop(&mut self) -> Option<String> {
         let (header, counter) = self.loop_header(Self::any_length);
-        let body = self.divergent(&[BREAK, CONTINUE], |this| {
-            this.at.counters.push(counter);
-            this.block()
-        });
-        Some(format!("{}{header} {{\n{body}}}\n", self.unroll_hint()))
+        let (body, after) = self.loop_body(Some(counter));
+        Some(format!("{}{header} {{\n{body}}}\n{after}", self.unroll_hint()))
     }
 
     /// A loop that tests the program's own values, and also counts.
     pub(super) fn open_loop(&mut self) -> Option<String> {
         let fuel = self.name("fuel");
         let goes_on = format!("{fuel}++ < {} && {}", self.random.u32(1..5), self.condition(1));
-        let body = self.divergent(&[BREAK, CONTINUE], Self::block);
+        let (body, after) = self.loop_body(None);
         let text = match self.below(3) {
             0 => format!("while ({goes_on}) {{\n{body}}}"),
             1 => format!("do {{\n{body}}} while ({goes_on});"),
             _ => format!("for (;;) {{\nif (!({goes_on})) break;\n{body}}}"),
         };
-        Some(format!("{{\nint {fuel} = 0;\n{text}\n}}\n"))
+        Some(format!("{{\nint {fuel} = 0;\n{text}\n{after}}}\n"))
     }
 
     /// Statements between labels, with jumps from anywhere in them to any of those.

@@ -38,7 +38,15 @@ impl Generator {
         }
         let ty = self.integer_type();
         let (value, half) = (self.number(ty, depth - 1), (count - 1) / 2);
-        let index = match self.below(4) {
+        let index = match self.below(5) {
+            // The bits that are set here fall off the top.
+            4 if count > 4 => {
+                let scale = self.pick(&["<< 2", "* 4u"]);
+                format!(
+                    "(((uint){value} & {:#x}u | 0x40000000u) {scale})",
+                    0xc000_0000 | ((1u32 << ((count - 1) / 4 + 1).ilog2()) - 1)
+                )
+            }
             0 => format!("({value} & {})", (1 << count.ilog2()) - 1),
             1 => format!("((int){value} % {} + {half})", half + 1),
             2 => format!("clamp((int){value}, 0, {})", count - 1),
