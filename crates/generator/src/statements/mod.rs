@@ -118,7 +118,7 @@ impl Generator {
 
     fn simple_statement(&mut self) -> String {
         match self.assignment() {
-            Some(assignment) if !self.one_in(5) => statement(&format!("{assignment};\n")),
+            Some(assignment) if !self.one_in(3) => statement(&format!("{assignment};\n")),
             _ => {
                 let ty = self.number_type();
                 Self::observe(&self.number(ty, 2), ty)
