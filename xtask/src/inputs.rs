@@ -16,7 +16,7 @@ use crate::targets::{self, Trial, Verdict, attempt_all, suffixed, tool};
 
 /// A way to compile OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Form {
+pub enum Form {
     /// clang's bitcode at -O2
     Bitcode,
     /// clang's text at -O0
@@ -141,6 +141,11 @@ pub fn sample(compiler: &Path) -> Result<()> {
     }
     tools.corpus(&mut trial, Form::Bitcode)?;
     trial.finish(false)
+}
+
+/// The program as clang 22 writes it in `form`, from the cache if it is there. None if clang fails on it.
+pub fn by_clang(form: Form, program: &Program, spiracl: &Path) -> Result<Option<PathBuf>> {
+    Tools::new(spiracl, None)?.module(form, program, &shell::target("input"))
 }
 
 /// The flags that a test file is built with, less those that only a back end takes.

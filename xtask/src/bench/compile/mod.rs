@@ -15,7 +15,8 @@ use super::device::Field;
 use super::report::{Row, Table};
 use super::{Bench, Clock, Peer, figure};
 use crate::corpus::{FlagSet, Program};
-use crate::fetch::peers::{self, Clspv};
+use crate::fetch::peers::Clspv;
+use crate::inputs::{self, Form};
 use crate::jobs::Progress;
 use crate::shell::{self, Run};
 use crate::targets::{self, Name};
@@ -28,12 +29,8 @@ const LONG_RUN: f64 = 1000.0;
 /// Each class of programs, and the bytes of preprocessed source that it stays under.
 pub const SIZES: [(&str, usize); 3] = [("tiny", 4_000), ("typical", 400_000), ("huge", usize::MAX)];
 
-/// Each kind of input, the extension of its files, and how clang makes one.
-const INPUTS: [(&str, &str, &[&str]); 3] = [
-    ("LLVM bitcode", "bc", &["--target=spir", "-c", "-emit-llvm"]),
-    ("LLVM IR text", "ll", &["--target=spir", "-S", "-emit-llvm"]),
-    ("OpenCL SPIR-V", "spv", &["--target=spirv64", "-c"]),
-];
+const INPUTS: [(&str, Form); 3] =
+    [("LLVM bitcode", Form::Bitcode), ("LLVM IR text", Form::Text), ("OpenCL SPIR-V", Form::Spirv)];
 
 pub struct Course<'a> {
     bench: &'a Bench,
@@ -188,18 +185,15 @@ impl<'a> Course<'a> {
     }
 
     pub fn inputs(&self) -> Result<Vec<Table>> {
-        let (clang, mut tables) = (peers::clang()?, Vec::new());
-        for (kind, extension, flags) in INPUTS {
-            let clspv = self.clspv.as_ref().filter(|_| extension != "spv");
+        let mut tables = Vec::new();
+        for (kind, form) in INPUTS {
+            let clspv = self.clspv.as_ref().filter(|_| form != Form::Spirv);
             let (title, columns) = (format!("Compiling from {kind}"), columns(clspv.map(|_| "clspv")));
             tables.extend(self.race(&title, columns, self.bench.sample, |program| {
-                let input = shell::target("bench").join(program.file_name(extension));
-                let mut make = shell::limited(&clang, TIME_LIMIT);
-                make.args(flags).args(["-O2", "-w", "-x", "cl"]).args(program.words(FlagSet::Plain)?);
-                if !input.exists() && make.arg("-o").arg(&input).current_dir(&program.root).read().is_err() {
+                let Some(input) = inputs::by_clang(form, program, &self.spiracl)? else {
                     return Ok(Vec::new());
-                }
-                let mut words = vec![input.to_string_lossy().into_owned()];
+                };
+                let mut words = vec![input.to_string_lossy().into_owned(), "-arch=spir64".into()];
                 words.extend(program.added_flags(FlagSet::Fair));
                 words.extend(
                     program.words(FlagSet::Plain)?.into_iter().filter(|word| word.starts_with("-cl-")),
