@@ -87,6 +87,10 @@ pub fn lower(
     objects: &mut Objects,
     target: &mut dyn Target,
 ) -> Result<Lowered, Diagnostic> {
+    let mut insts = module.functions.iter().flat_map(|function| function.insts());
+    if let Some(load) = insts.find(|inst| matches!(inst.op, spiracl_ir::Op::Load(_)) && inst.ty.is_handle()) {
+        return Err(Diagnostic::error(load.loc, "an image or a sampler cannot be kept in memory"));
+    }
     let given = objects.count();
     let (analysis, census) = loop {
         let analysis = analysis::analyse(module, objects, target);

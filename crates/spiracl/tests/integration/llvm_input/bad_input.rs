@@ -68,6 +68,7 @@ fn text_and_bitcode_are_refused_alike() {
         ("", "%f = load ptr, ptr addrspace(1) %p\ncall void %f()", "a call through a pointer"),
         ("", "call void asm \"nop\", \"\"()", "inline assembly is not supported"),
         ("", "store i8 0, ptr addrspace(2) null", "the constant space cannot be written to"),
+        ("", "%s = load volatile target(\"spirv.Sampler\"), ptr addrspace(1) %p", "cannot be kept in memory"),
         ("", "%x = alloca i8, i32 %n", "alloca: an array whose length is not constant"),
         ("", "%x = load fp128, ptr addrspace(1) %p", "the type 'fp128' is not supported"),
         ("", "%x = load i2000, ptr addrspace(1) %p", "an integer of 2000 bits"),
@@ -131,8 +132,9 @@ fn damage_is_an_error_or_a_module() {
         for _ in 0..400 {
             let mut damaged = whole.clone();
             damaged[random.usize(..whole.len())] ^= 1 << random.u8(..8);
-            // Either outcome is right. A panic, which includes any fault that the verifier finds, is not.
-            drop(compiler.compile(vec![Source::new(name, damaged)]));
+            // A module or an error is right. A panic, as for any fault that the verifier finds, is not.
+            let said = error(name, damaged);
+            assert!(!said.contains("internal error"), "{said}");
         }
     }
     let bitcode = workspace.read("k.bc");
