@@ -23,7 +23,7 @@ pub fn run(args: Args, command: Command) -> Result<ExitCode> {
         };
         if takes_value { option.value_hint(ValueHint::AnyPath) } else { option.action(ArgAction::SetTrue) }
     };
-    let options = spiracl::options::flags().filter(|(name, ..)| *name != "help").map(option);
+    let options = spiracl::options::flags().filter(|(name, ..)| !matches!(*name, "h" | "help")).map(option);
     let inputs = Arg::new("inputs").num_args(0..).value_hint(ValueHint::FilePath);
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command.args(options).arg(inputs), "spiracl", &mut script);
