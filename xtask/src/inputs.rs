@@ -14,6 +14,9 @@ use crate::fetch::{self, peers, tool_chains};
 use crate::shell;
 use crate::targets::{self, Trial, Verdict, attempt_all, suffixed, tool};
 
+/// It converts floats that are out of range. Clang makes poison of those, and then deletes the kernel's body.
+const UNDEFINED_FOR_CLANG: &str = "language/rare-forms.cl";
+
 /// A way to compile OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Form {
@@ -223,6 +226,7 @@ impl<'a> Tools<'a> {
         mut files: Vec<(String, PathBuf)>,
     ) -> Result<()> {
         files.retain(|(name, _)| name.ends_with(".cl"));
+        files.retain(|(name, _)| matches!(form, Form::Spir | Form::Opencl) || name != UNDEFINED_FOR_CLANG);
         files.retain(|(name, _)| {
             !matches!(form, Form::Spirv | Form::Plain) || !MISCOMPILED.contains(&&**name)
         });

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use spiracl_builtins::names::Prototype;
 use spiracl_builtins::{self as builtins, Access, Class, Lowering, Overload, Scalar, Ty};
 use spiracl_ir::{self as ir, CastOp, Op, Space, Type, Values};
-use spiracl_llvm::model::{Attribute, AttributesId, Function, FunctionId, Value};
+use spiracl_llvm::model::{Attribute, AttributesId, Function, FunctionId, TypeId, Value};
 
 use crate::function::{param_attributes, returns_through_pointer};
 use crate::operand::{Form, Operand};
@@ -106,9 +106,27 @@ impl<'a> Importer<'a> {
         Ok(*self.callees[id.index()].insert(callee))
     }
 
+    /// Clang makes `__builtin_cbrtf` a call of C's `cbrtf`. In a whole program nothing else can define that.
+    fn c_math_function(&self, function: &Function) -> Option<Overload> {
+        let (result, params, _) = self.source.signature(function);
+        let ty = |&ty: &TypeId| {
+            let ty = self.layouts.form(ty).ok()?.single().filter(|ty| !ty.is_vector())?;
+            catalogue_scalar(ty, true).map(Ty::scalar)
+        };
+        let types: SmallVec<[Ty; 4]> =
+            params.iter().map(ty).collect::<Option<_>>().filter(|_| !self.settings.exports)?;
+        let name = match types.first()?.element()? {
+            Scalar::Float => function.symbol.name.strip_suffix('f')?,
+            _ => &function.symbol.name,
+        };
+        let family = builtins::lookup(if name == "scalbn" { "ldexp" } else { name })?;
+        let overload = family.candidates(&types).first().copied().filter(|it| it.class() == Class::Math)?;
+        (overload.params().eq(types) && Some(overload.result()) == ty(&result)).then_some(overload)
+    }
+
     fn declared_builtin(&self, function: &Function) -> Outcome<Option<Overload>> {
         let overloads = overloads_named(&function.symbol.name, self.scheme);
-        let Some(first) = overloads.first() else { return Ok(None) };
+        let Some(first) = overloads.first() else { return Ok(self.c_math_function(function)) };
         let (result, params, _) = self.source.signature(function);
         let declared = std::iter::once(&result).chain(params).map(|&ty| self.layouts.form(ty));
         let declared = declared.collect::<Outcome<SmallVec<[Form; 8]>>>()?;

@@ -136,6 +136,28 @@ impl Importer<'_> {
                     this.element_pointer(Form::int(8), form, &[operands[0].clone(), step])
                 })
             }
+            ("experimental.cttz.elts", [vector, _])
+                if vector.form.is_int() && result.is_int() && result.lanes == 1 =>
+            {
+                let mut first = self.int(result, vector.form.lanes.into());
+                for (position, lane) in self.lanes(vector).iter().enumerate().rev() {
+                    let (is_set, position) = (self.is_nonzero(lane), self.int(result, position as i64));
+                    first = self.select(is_set, &position, &first);
+                }
+                Ok(first)
+            }
+            ("get.active.lane.mask", [base, count])
+                if base.form == count.form && base.form == Form::int(base.form.bits) =>
+            {
+                require(result.is_bool())?;
+                let left = self.numeric_intrinsic("usub.sat", base.form, &[count.clone(), base.clone()])?;
+                let is_active = |lane: u32| {
+                    let lane = self.int(base.form, lane.into());
+                    Operand::one(Form::BOOL, self.compare_ints(Compare::ULt, &lane, &left))
+                };
+                let lanes: Vec<_> = (0..result.lanes).map(is_active).collect();
+                Ok(self.vector(&lanes))
+            }
             ("stepvector", []) if result.is_int() => {
                 let lanes: Vec<_> =
                     (0..result.lanes).map(|lane| self.int(result.lane(), lane.into())).collect();
@@ -191,6 +213,13 @@ impl Importer<'_> {
             _ => return ill_typed(),
         };
         match (name, operands) {
+            ("extract.last.active", [vector, mask, otherwise]) => {
+                require(mask.form == vector.form.with_bits(1) && otherwise.form == vector.form.lane())?;
+                let pairs = self.lanes(mask).into_iter().zip(lanes);
+                return Ok(pairs.fold(otherwise.clone(), |last, (is_active, lane)| {
+                    self.select(is_active.value(), &lane, &last)
+                }));
+            }
             ("reverse", [_]) => lanes.reverse(),
             ("extract", [_, _]) if result.lanes > 0 => {
                 let part = lanes.get(start..).and_then(|rest| rest.get(..result.lanes as usize));

@@ -78,6 +78,7 @@ const VECTOR_CASES: &[&str] = &[
     "<3 x E> shufflevector T %a, T %b, <3 x i32> <i32 N, i32 0, i32 1>",
     "E call E @llvm.vector.reduce.add.S(T %a)",
     "E call E @llvm.vector.reduce.smax.S(T %a)",
+    "i32 call i32 @llvm.experimental.cttz.elts.i32.S(T %a, i1 false)",
     "T call T @llvm.vector.reverse.S(T %a)",
 ];
 

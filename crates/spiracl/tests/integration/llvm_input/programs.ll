@@ -202,6 +202,11 @@ define void @case.7(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   %packed = insertvalue { <3 x i16>, i4 } undef, <3 x i16> %three, 0
   %filled = insertvalue { <3 x i16>, i4 } %packed, i4 %bits, 1
   store { <3 x i16>, i4 } %filled, ptr addrspace(1) %last
+  %base = extractelement <4 x i32> %indices, i32 0
+  %active = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 %base, i32 5)
+  %picked = call i32 @llvm.experimental.vector.extract.last.active.v4i32(<4 x i32> %words, <4 x i1> %active, i32 -9)
+  %after = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 3
+  store i32 %picked, ptr addrspace(1) %after
   ret void
 }
 
