@@ -10,6 +10,7 @@
 mod arithmetic;
 mod atomics;
 mod convert;
+mod filter;
 mod geometric;
 mod math;
 mod memory;
@@ -26,6 +27,7 @@ use spiracl_ir::{BinaryOp, CastOp, Function, Inst, Library, Module, Op, Overload
 use spiracl_options::Options;
 use spiracl_source::Diagnostic;
 
+pub use filter::keep_between_centres;
 pub use printf::{conversions, known_string};
 use site::{Context, Site};
 pub use spirv::float_cast;

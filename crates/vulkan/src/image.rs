@@ -11,6 +11,7 @@ use spiracl_ir::{
     BinaryOp, Builder, CastOp, Compare, Effects, Function, Inst, MathFlags, Module, Op, Overload,
     RawInstruction, Type, Value, Values,
 };
+use spiracl_lower::keep_between_centres;
 use spiracl_options::Options;
 use spiracl_reflection::{Addressing, Filter, SamplerMask};
 use spiracl_source::Diagnostic;
@@ -342,33 +343,9 @@ impl Images<'_> {
         let extent = b.extract(size, axis);
         let extent = b.cast(CastOp::UnsignedToFloat, extent, Type::F32);
         let scaled = b.binary(BinaryOp::FDiv, position, extent);
-        let between = self.keep_between_centres(b, position, extent, scaled);
+        let between = keep_between_centres(b, position, extent, scaled, |b, x| self.floor(b, x));
         let scaled = b.select(is_linear, between, scaled);
         b.select(is_normalised, coordinate, scaled)
-    }
-
-    /// The sampler multiplies `scaled` by `extent` again. If the two roundings cross a texel's centre,
-    /// a linear filter takes in a third texel, which may be huge. Then this steps back over the centre.
-    fn keep_between_centres(
-        &mut self,
-        b: &mut Builder,
-        position: Value,
-        extent: Value,
-        scaled: Value,
-    ) -> Value {
-        let reached = b.binary(BinaryOp::FMul, scaled, extent);
-        let [wanted_pair, reached_pair] = [position, reached].map(|position| {
-            let half = b.float(Type::F32, 0.5);
-            let shifted = b.binary(BinaryOp::FSub, position, half);
-            self.floor(b, shifted)
-        });
-        let crossed = b.compare(Compare::FNe, wanted_pair, reached_pair);
-        // Twice the error, since once may be too little to change `scaled`.
-        let error = b.binary(BinaryOp::FSub, position, reached);
-        let step = b.binary(BinaryOp::FAdd, error, error);
-        let step = b.binary(BinaryOp::FDiv, step, extent);
-        let stepped = b.binary(BinaryOp::FAdd, scaled, step);
-        b.select(crossed, stepped, scaled)
     }
 }
 

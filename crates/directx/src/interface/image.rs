@@ -208,6 +208,8 @@ impl Interface {
             let extent = self.extent(b, subject, axis);
             let extent = b.cast(CastOp::UnsignedToFloat, extent, Type::F32);
             let scaled = b.binary(FDiv, *x, extent);
+            let floor = |b: &mut Builder, x| self.operations.lanewise(b, Dx::Floor, &[x]);
+            let scaled = spiracl_lower::keep_between_centres(b, *x, extent, scaled, floor);
             *x = b.select(is_normalised, *x, scaled);
         }
         let sampler = self.handle(b, resource(Class::Sampler, Shape::Sampler, None, sampler));
