@@ -91,7 +91,8 @@ fn double_quotients_and_roots_next_to_ties_are_rounded_correctly() {
 fn division_keeps_its_special_values_beside_a_constant() {
     let bench = Bench::open().unwrap();
     let inputs = [0.0, -0.0, -2.0, f64::INFINITY, f64::NAN].map(|x| [x, 0.0, 0.0]);
-    let cases: [(_, fn(f64) -> f64); 7] = [
+    type Reference = fn(f64) -> f64;
+    let cases: [(_, Reference); 7] = [
         ("0 / x", |x| 0.0 / x),
         ("x / 0", |x| x / 0.0),
         ("-(T)0 / x", |x| -0.0 / x),
