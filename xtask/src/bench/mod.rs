@@ -24,6 +24,9 @@ use crate::shell;
 /// Starts the line on which a measuring process gives its figure, since a driver or a compiler may print too.
 const FIGURE: &str = "figure: ";
 
+/// A run of this many seconds varies too little to be worth repeating.
+const LONG_RUN: f64 = 1.0;
+
 /// `docs/performance.md` is written from this heading on.
 const FIGURES_HEADING: &str = "\n## Figures\n";
 

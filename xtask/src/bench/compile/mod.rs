@@ -13,7 +13,7 @@ use clap::ValueEnum;
 
 use super::device::Field;
 use super::report::{Row, Table};
-use super::{Bench, Clock, Peer, figure};
+use super::{Bench, Clock, LONG_RUN, Peer, figure};
 use crate::corpus::{FlagSet, Program};
 use crate::fetch::peers::Clspv;
 use crate::inputs::{self, Form};
@@ -23,8 +23,6 @@ use crate::targets::{self, Name};
 
 /// Seconds for one measurement.
 const TIME_LIMIT: u32 = 30;
-/// A run of this many milliseconds varies too little to be worth repeating.
-const LONG_RUN: f64 = 1000.0;
 
 /// Each class of programs, and the bytes of preprocessed source that it stays under.
 pub const SIZES: [(&str, usize); 3] = [("tiny", 4_000), ("typical", 400_000), ("huge", usize::MAX)];
@@ -243,7 +241,8 @@ impl<'a> Course<'a> {
         for _ in 1..self.bench.runs {
             for (subject, best) in subjects.iter().zip(&mut best) {
                 let (Subject::Process(_), Some(best)) = (subject, best) else { continue };
-                let again = (best.milliseconds < LONG_RUN).then(|| self.cost(subject, folder)).flatten();
+                let again =
+                    (best.milliseconds < LONG_RUN * 1e3).then(|| self.cost(subject, folder)).flatten();
                 *best = again.filter(|cost| cost.milliseconds < best.milliseconds).unwrap_or(*best);
             }
         }

@@ -21,7 +21,7 @@ use worker::SMALL;
 pub use worker::Worker;
 
 use super::report::{Row, Table};
-use super::{Bench, Clock, FIGURE, Peer, figure};
+use super::{Bench, Clock, FIGURE, LONG_RUN, Peer, figure};
 use crate::fetch::judges::Judges;
 use crate::jobs::Progress;
 use crate::shell::{self, Run};
@@ -143,9 +143,9 @@ impl<'a> Field<'a> {
     /// The best of `rounds` turns for each contender. One that fails has no figure.
     fn best(&self, label: &str, rounds: u32, mut turn: impl FnMut(usize) -> Result<f64>) -> Vec<Option<f64>> {
         let mut best = vec![Some(f64::INFINITY); self.contenders.len()];
-        for _ in 0..rounds {
+        for round in 0..rounds {
             for (index, best) in best.iter_mut().enumerate() {
-                let Some(so_far) = *best else { continue };
+                let Some(so_far) = best.filter(|&so_far| round == 0 || so_far < LONG_RUN) else { continue };
                 let outcome = turn(index).inspect_err(|error| {
                     let reason: String = format!("{error:#}").chars().take(LONGEST_REASON).collect();
                     eprintln!("{label}: {} fails: {}", self.contenders[index].name, reason.trim_end());
