@@ -40,6 +40,9 @@ struct Cost {
     mebibytes: f64,
 }
 
+/// Gives a line about what passes.
+type Check<'a> = &'a dyn Fn(&Trial) -> Result<String>;
+
 struct Trial<'a> {
     stopwatch: &'a Path,
     compiler: &'a Path,
@@ -52,7 +55,7 @@ impl Growth {
         let (compiler, stopwatch) =
             (shell::spiracl(self.compiler.as_deref(), "release")?, bench::stopwatch()?);
         fs::create_dir_all(shell::target("growth"))?;
-        let kinds: [(_, &dyn Fn(&Trial) -> Result<String>); 4] = [
+        let kinds: [(_, Check); 4] = [
             (LONG, &|trial| trial.compare(self.size)),
             (DEEP, &|trial| trial.bound(&DEPTHS)),
             (EXPLOSIVE, &|trial| trial.bound(&DOUBLINGS)),
