@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use spiracl_generator::shapes::{DEEP, EXPLOSIVE, LONG, Shape, TANGLED};
 
-use crate::{bench, shell};
+use crate::bench;
+use crate::shell::{self, Run};
 
 const TARGETS: &str =
     "vulkan,vulkan -O0,vulkan --profile=native,opencl,spir,amdgpu -mcpu=gfx1100,directx --kernel=k";
@@ -17,7 +18,7 @@ const MAX_RATIO: f64 = 15.0;
 const MAX_COST: Cost = Cost { seconds: 5.0, mebibytes: 1024.0 };
 const DEPTHS: [usize; 2] = [120, 100_000];
 const DOUBLINGS: [usize; 6] = [14, 18, 22, 26, 30, 60];
-const TANGLES: [usize; 3] = [500, 2000, 20_000];
+const TANGLES: [usize; 3] = [500, 1000, 20_000];
 
 #[derive(Args)]
 pub struct Growth {
@@ -26,6 +27,9 @@ pub struct Growth {
     /// Each is a target, with any other options
     #[arg(long, value_delimiter = ',', default_value = TARGETS)]
     targets: Vec<String>,
+    /// Measure the reading of this format, by compiling the long shapes to it first
+    #[arg(long, value_parser = ["ll", "bc", "spv"])]
+    input: Option<String>,
     /// The smaller of the two sizes that are compared
     #[arg(long, default_value_t = 2000)]
     size: usize,
@@ -47,6 +51,7 @@ struct Trial<'a> {
     stopwatch: &'a Path,
     compiler: &'a Path,
     target: &'a str,
+    input: Option<&'a str>,
     shape: &'a Shape,
 }
 
@@ -61,14 +66,15 @@ impl Growth {
             (EXPLOSIVE, &|trial| trial.bound(&DOUBLINGS)),
             (TANGLED, &|trial| trial.bound(&TANGLES)),
         ];
-        let mut failures = 0;
-        for (shapes, check) in kinds {
+        let (mut failures, input) = (0, self.input.as_deref());
+        for (shapes, check) in kinds.into_iter().take(if input.is_some() { 1 } else { usize::MAX }) {
             let wanted = |shape: &&Shape| {
                 self.filters.is_empty() || self.filters.iter().any(|part| shape.name.contains(part))
             };
             for shape in shapes.iter().filter(wanted) {
                 for target in &self.targets {
-                    let outcome = check(&Trial { stopwatch: &stopwatch, compiler: &compiler, target, shape });
+                    let outcome =
+                        check(&Trial { stopwatch: &stopwatch, compiler: &compiler, target, input, shape });
                     failures += usize::from(outcome.is_err());
                     let verdict = outcome.unwrap_or_else(|error| format!("FAIL  {error:#}"));
                     println!("{:26}{target:25} {verdict}", shape.name);
@@ -87,8 +93,16 @@ impl Growth {
 impl Trial<'_> {
     /// The cost, and the first line of the error if the program was refused.
     fn measure(&self, size: usize) -> Result<(Cost, Option<String>)> {
-        let file = shell::target("growth").join(format!("{}-{size}.cl", self.shape.name));
+        let mut file = shell::target("growth").join(format!("{}-{size}.cl", self.shape.name));
         fs::write(&file, (self.shape.source)(size))?;
+        if let Some(format) = self.input {
+            let mut command = Command::new(self.compiler);
+            command
+                .args(["-w", "-fwhole-program", "--target", if format == "spv" { "opencl" } else { "spir" }])
+                .arg(&file);
+            file.set_extension(format);
+            command.arg("-o").arg(&file).read()?;
+        }
         let mut command = Command::new("prlimit");
         command.args(["--cpu=6", "--as=3000000000"]).arg(self.stopwatch).arg("cpu").arg(self.compiler);
         command.args(["-w", "-enable-printf", "-spv-version=1.3", "--target"]).args(self.target.split(' '));

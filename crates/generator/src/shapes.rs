@@ -137,7 +137,8 @@ pub const LONG: &[Shape] = &[
     shape("call-chain-noinline", |n| call_chain(n, "__attribute__((noinline))")),
     shape("parameters", |n| {
         let (parameters, sum) = (each(n, |i| format!(", uint a{i}")), each(n, |i| format!(" + x * a{i}")));
-        let function = format!("__attribute__((noinline)) uint f(uint x{parameters}) {{ return x{sum}; }}");
+        let function =
+            format!("static __attribute__((noinline)) uint f(uint x{parameters}) {{ return x{sum}; }}");
         kernel(&function, &format!("x = f(x{0}) + f(1{0});", each(n, |i| format!(", q[{i}]"))))
     }),
     shape("overloads", |n| {

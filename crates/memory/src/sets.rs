@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Growing a set one object at a time costs the square of this.
-pub(crate) const MAX_MEMBERS: usize = 2048;
+pub(crate) const MAX_MEMBERS: usize = 1024;
 
 pub(crate) type Members = SmallVec<[ObjectId; 4]>;
 
