@@ -50,8 +50,8 @@ struct FirstTest {
 impl FirstTest {
     fn of(function: &Function, ends: &[Value], label: Value) -> Option<FirstTest> {
         let is_header = |inst: &Inst| matches!(inst.op, Op::Param(_) | Op::Nop) || is_movable(inst);
-        let after_params =
-            function.iter().skip(label.index() + 1 + function.operands(&function[label]).len());
+        let first = label.index() + 1 + function.operands(&function[label]).len();
+        let after_params = (first..).map(Value::inst).zip(&function.insts()[first..]);
         let (at, _) = after_params
             .take(MAX_HEADER)
             .find(|(_, inst)| !is_header(inst))
