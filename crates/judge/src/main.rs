@@ -24,6 +24,9 @@ struct Arguments {
     /// Have the OpenCL runtime compile the source itself, with these options
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     own_compiler: Option<String>,
+    /// Have the OpenCL runtime build with -cl-opt-disable
+    #[arg(long)]
+    unoptimised: bool,
     /// Run pipes and `printf` on an OpenCL runtime, before any files
     #[arg(long)]
     scenes: bool,
@@ -49,7 +52,11 @@ fn main() -> Result<ExitCode> {
     let mut report = Report::new(arguments.quiet);
     let runner: Box<dyn Runner> = match arguments.target {
         Target::OpenCl | Target::Spir => {
-            let runtime = opencl::Runtime::open(&arguments.with, arguments.own_compiler.as_deref())?;
+            let runtime = opencl::Runtime::open(
+                &arguments.with,
+                arguments.own_compiler.as_deref(),
+                arguments.unoptimised,
+            )?;
             if arguments.scenes {
                 let mut options: Options = format!("-cl-std=CL2.0 --target={}", arguments.target).parse()?;
                 options.apply(&arguments.options)?;

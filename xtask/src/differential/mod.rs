@@ -133,7 +133,7 @@ impl Batch<'_> {
 
     fn run(&self, way: Way, programs: &[Program]) -> Result<Vec<Outcome>> {
         let names: Vec<_> = programs.iter().map(Program::name).collect();
-        self.tools.run(way, &self.write(programs)?, self.standard(), &names)
+        self.tools.run(way, &self.write(programs)?, self.standard(), &names, true)
     }
 
     fn run_one(&self, way: Way, program: &Program) -> Result<Outcome> {
@@ -159,11 +159,36 @@ impl Batch<'_> {
         Ok(outcomes)
     }
 
+    /// Without its optimiser lavapipe gets a rare program wrong, so what differs runs again with it.
+    fn confirm(
+        &self,
+        way: Way,
+        programs: &[Program],
+        mut outcomes: Vec<Outcome>,
+        references: &[Outcome],
+    ) -> Result<Vec<Outcome>> {
+        for ((program, outcome), expected) in programs.iter().zip(&mut outcomes).zip(references) {
+            if matches!((&*outcome, expected), (Outcome::Ran(got), Outcome::Ran(right)) if got != right) {
+                let file = self.write(std::slice::from_ref(program))?;
+                if self.tools.run(way, &file, self.standard(), &[program.name()], false)?[0] == *expected {
+                    println!(
+                        "note  {}: {} is right only when lavapipe optimises",
+                        program.name(),
+                        way.name()
+                    );
+                    *outcome = expected.clone();
+                }
+            }
+        }
+        Ok(outcomes)
+    }
+
     fn check(&self, seeds: &[u64], ways: &[Way]) -> Result<Tally> {
         let programs: Vec<_> = seeds.iter().map(|&seed| Program::generate(seed, self.generic)).collect();
         let mut tally = Tally::default();
         let references = self.run_each(self.references[0], &programs)?;
-        let results = ways.iter().map(|&way| self.run_each(way, &programs)).collect::<Result<Vec<_>>>()?;
+        let run = |&way| self.confirm(way, &programs, self.run_each(way, &programs)?, &references);
+        let results = ways.iter().map(run).collect::<Result<Vec<_>>>()?;
         for (index, (program, mut expected)) in programs.iter().zip(references).enumerate() {
             let results: Vec<_> = ways.iter().zip(&results).map(|(&way, all)| (way, &all[index])).collect();
             let agrees =

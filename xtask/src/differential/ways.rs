@@ -108,7 +108,8 @@ impl Tools {
         };
         let opencl = |target, own_compiler: Option<&str>| {
             let mut command = tool(&self.judge)?;
-            command.args(["--target", target, "--with", "libOpenCL.so.1"]).arg(file);
+            // Intel's optimiser gets some programs wrong, also from source.
+            command.args(["--unoptimised", "--target", target, "--with", "libOpenCL.so.1"]).arg(file);
             command.args(own_compiler.map(|flags| format!("--own-compiler={flags}"))).args(["--", standard]);
             if way == Way::Pocl {
                 command.env("OCL_ICD_VENDORS", POCL).env("POCL_WORK_GROUP_METHOD", "loops");
@@ -120,8 +121,8 @@ impl Tools {
             anyhow::Ok(command)
         };
         Ok(vec![match way {
-            Way::Pocl => opencl("opencl", Some("-w -cl-opt-disable -cl-std=CL1.2"))?,
-            Way::Intel => opencl("opencl", Some(&format!("-w -cl-opt-disable {standard}")))?,
+            Way::Pocl => opencl("opencl", Some("-w -cl-std=CL1.2"))?,
+            Way::Intel => opencl("opencl", Some(&format!("-w {standard}")))?,
             Way::Portable => vulkan("portable", &[])?,
             Way::Native => vulkan("native", &[])?,
             Way::PortableO0 => vulkan("portable", &["-O0"])?,
@@ -161,10 +162,20 @@ impl Tools {
         }])
     }
 
-    /// The outcome of each of the tests `names` in `file`.
-    pub fn run(&self, way: Way, file: &Path, standard: &str, names: &[String]) -> Result<Vec<Outcome>> {
+    /// The outcome of each of the tests `names` in `file`. Unless it is `hasty`, lavapipe optimises as it does for users.
+    pub fn run(
+        &self,
+        way: Way,
+        file: &Path,
+        standard: &str,
+        names: &[String],
+        hasty: bool,
+    ) -> Result<Vec<Outcome>> {
         let (mut outcomes, mut rest) = (HashMap::new(), Outcome::NotRun);
         for mut command in self.commands(way, file, standard)? {
+            if !hasty {
+                command.env_remove("GALLIVM_PERF");
+            }
             let output = command.output()?;
             let (printed, mut lines, mut said) =
                 (String::from_utf8_lossy(&output.stdout), String::new(), String::new());

@@ -60,6 +60,7 @@ pub struct Runtime {
     extensions: String,
     /// The options of the runtime's own compiler, if that is to build the source.
     own_compiler: Option<CString>,
+    unoptimised: bool,
 }
 
 /// Room for a list of extensions or a build log.
@@ -72,7 +73,7 @@ fn text(buffer: &[u8]) -> String {
 }
 
 impl Runtime {
-    pub fn open(loader: &Path, own_compiler: Option<&str>) -> Result<Self> {
+    pub fn open(loader: &Path, own_compiler: Option<&str>, unoptimised: bool) -> Result<Self> {
         // SAFETY: the caller names an OpenCL loader, whose initialisers are sound.
         let library = Box::leak(Box::new(unsafe { Library::new(loader) }?));
         let mut runtime = Self {
@@ -82,6 +83,7 @@ impl Runtime {
             queue: null_mut(),
             extensions: String::new(),
             own_compiler: own_compiler.map(CString::new).transpose()?,
+            unoptimised,
         };
         let (mut platform, mut extensions) = (null_mut(), text_buffer());
         command!(runtime, clGetPlatformIDs(1 => u32, &mut platform => *mut Handle, null_mut() => *mut u32));
@@ -124,6 +126,8 @@ impl Runtime {
     }
 
     fn finish(&self, program: Handle, flags: &CStr) -> Result<Handle> {
+        let more = if self.unoptimised { " -cl-opt-disable" } else { "" };
+        let flags = CString::new([flags.to_bytes(), more.as_bytes()].concat())?;
         let status = call!(self, clBuildProgram(program => Handle, 0 => u32, null() => *const Handle,
             flags.as_ptr() => *const c_char, null_mut() => Handle, null_mut() => Handle) -> cl_int);
         let mut log = text_buffer();
