@@ -38,10 +38,10 @@ gentype __atan_in(gentype x, gentype radian, gentype right_angle) {
 gentype __atan2_in(gentype y, gentype x, gentype radian, gentype right_angle) {
     bool steep = __magnitude(y) > __magnitude(x);
     gentype near = fabs(steep ? x : y), far = fabs(steep ? y : x);
-    // Leaves no denormal divisor: it becomes normal or is flushed.
-    if (sizeof(gentype) == 4 && far < 0x1p-126f) {
-        near *= 0x1p24f;
-        far *= 0x1p24f;
+    // A device may flush a denormal divisor. The bits of two denormals have the ratio of their values.
+    if (__top_word(far) >> __FRACTION_BITS % 32 == 0) {
+        near = __magnitude(steep ? x : y);
+        far = __magnitude(steep ? y : x);
     }
     gentype angle = __reduced_atan(__divide(near, far), steep, radian, right_angle);
     if (__magnitude(x) == __magnitude(y)) angle = 0.5f * right_angle;
