@@ -159,7 +159,7 @@ impl Batch<'_> {
         Ok(outcomes)
     }
 
-    /// Without its optimiser lavapipe gets a rare program wrong, so what differs runs again with it.
+    /// Each judge gets a few programs wrong with its optimiser, and others without, so what differs runs again with it.
     fn confirm(
         &self,
         way: Way,
@@ -172,7 +172,7 @@ impl Batch<'_> {
                 let file = self.write(std::slice::from_ref(program))?;
                 if self.tools.run(way, &file, self.standard(), &[program.name()], false)?[0] == *expected {
                     println!(
-                        "note  {}: {} is right only when lavapipe optimises",
+                        "note  {}: {} is right only when its judge optimises",
                         program.name(),
                         way.name()
                     );

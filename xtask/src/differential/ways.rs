@@ -90,7 +90,7 @@ impl Tools {
     }
 
     /// The commands that take `file` through `way`.
-    fn commands(&self, way: Way, file: &Path, standard: &str) -> Result<Vec<Command>> {
+    fn commands(&self, way: Way, file: &Path, standard: &str, hasty: bool) -> Result<Vec<Command>> {
         let tool = |program: &Path| {
             let mut command = shell::limited(program, TIME_LIMIT);
             // Programs run for microseconds, so optimising them again would be most of the cost.
@@ -108,8 +108,8 @@ impl Tools {
         };
         let opencl = |target, own_compiler: Option<&str>| {
             let mut command = tool(&self.judge)?;
-            // Intel's optimiser gets some programs wrong, also from source.
-            command.args(["--unoptimised", "--target", target, "--with", "libOpenCL.so.1"]).arg(file);
+            command.args(hasty.then_some("--unoptimised"));
+            command.args(["--target", target, "--with", "libOpenCL.so.1"]).arg(file);
             command.args(own_compiler.map(|flags| format!("--own-compiler={flags}"))).args(["--", standard]);
             if way == Way::Pocl {
                 command.env("OCL_ICD_VENDORS", POCL).env("POCL_WORK_GROUP_METHOD", "loops");
@@ -162,7 +162,7 @@ impl Tools {
         }])
     }
 
-    /// The outcome of each of the tests `names` in `file`. Unless it is `hasty`, lavapipe optimises as it does for users.
+    /// The outcome of each of the tests `names` in `file`. Unless it is `hasty`, the judge optimises as it does for users.
     pub fn run(
         &self,
         way: Way,
@@ -172,7 +172,7 @@ impl Tools {
         hasty: bool,
     ) -> Result<Vec<Outcome>> {
         let (mut outcomes, mut rest) = (HashMap::new(), Outcome::NotRun);
-        for mut command in self.commands(way, file, standard)? {
+        for mut command in self.commands(way, file, standard, hasty)? {
             if !hasty {
                 command.env_remove("GALLIVM_PERF");
             }
