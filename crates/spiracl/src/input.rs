@@ -44,10 +44,10 @@ impl Source {
     /// # Ok::<(), spiracl::Error>(())
     /// ```
     pub fn kind(&self, options: &Options) -> InputKind {
-        let extension = Path::new(&self.name).extension().and_then(|extension| extension.to_str());
+        let extension = Path::new(&self.name).extension().map(|extension| extension.to_ascii_lowercase());
         let is_spirv =
             [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()].map(|magic| self.text.starts_with(&magic));
-        match (options.language.input, extension) {
+        match (options.language.input, extension.as_ref().and_then(|extension| extension.to_str())) {
             _ if read::is_bitcode(&self.text) => InputKind::LlvmBitcode,
             _ if is_spirv.contains(&true) => InputKind::SpirV,
             (Some(InputLanguage::OpenClC), _) => InputKind::OpenClC,

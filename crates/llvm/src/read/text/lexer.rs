@@ -52,9 +52,9 @@ pub fn token(text: &[u8], mut at: usize) -> Token<'_> {
     let mut starts_line = false;
     loop {
         match text[at..] {
-            [b'\n', ..] => (at, starts_line) = (at + 1, true),
-            [b' ' | b'\t' | b'\r' | 0, ..] => at += 1,
-            [b';', ..] => at = find(text, at, b"\n"),
+            [b'\n' | b'\r', ..] => (at, starts_line) = (at + 1, true),
+            [b' ' | b'\t' | 0, ..] => at += 1,
+            [b';', ..] => at += text[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count(),
             [b'/', b'*', ..] => at = (find(text, at + 2, b"*/") + 2).min(text.len()),
             _ => break,
         }

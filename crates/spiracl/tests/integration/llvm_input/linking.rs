@@ -174,3 +174,11 @@ fn a_case_runs_against_another_program() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn text_may_have_any_line_ends_and_a_capital_extension() {
+    let text = "; a comment\ntarget triple = \"spir64\"\ndefine spir_kernel void @k(ptr addrspace(1) %out) {\n\
+        store i32 7, ptr addrspace(1) %out ; another\nret void\n}\n";
+    let workspace = Workspace::new(&[("clean.ll", text), ("CR.LL", &text.replace('\n', "\r"))]);
+    assert!(workspace.succeed("CR.LL -o -") == workspace.succeed("clean.ll -o -"));
+}
