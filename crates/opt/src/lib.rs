@@ -25,7 +25,9 @@ mod widen;
 
 pub use alias::BoundFacts;
 pub use calls::{drop_unreached, reached_functions, reached_globals};
-pub use legalise::{single_level_exits, split_long_switches, split_wide_vectors, widen_integers};
+pub use legalise::{
+    single_level_exits, single_return, split_long_switches, split_wide_vectors, widen_integers,
+};
 pub use library_calls::avoid_costly_calls;
 pub use link::{link, merge};
 pub use loops::rotate::rotate_loops;

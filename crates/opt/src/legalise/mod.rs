@@ -3,12 +3,14 @@
 mod chains;
 mod exits;
 mod narrow_integers;
+mod returns;
 mod runs;
 mod switches;
 mod wide_vectors;
 
 pub use exits::single_level_exits;
 pub use narrow_integers::widen_integers;
+pub use returns::single_return;
 pub use switches::split_long_switches;
 pub use wide_vectors::split_wide_vectors;
 

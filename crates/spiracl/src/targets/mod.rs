@@ -33,6 +33,11 @@ pub(crate) fn adapt(module: &mut Module, options: &Options, diagnostics: &mut Di
     if options.optimization.enabled && matches!(options.target, Target::Spir | Target::AmdGpu) {
         module.functions.iter_mut().for_each(spiracl_opt::avoid_costly_calls);
     }
+    if matches!(options.target, Target::OpenCl | Target::Spir) {
+        for kernel in &module.kernels {
+            spiracl_opt::single_return(&mut module.functions[kernel.function.index()]);
+        }
+    }
     if let Some(gpu) = options.processor {
         amdgpu::warnings(module, gpu).for_each(|warning| diagnostics.report(warning));
     }

@@ -112,3 +112,15 @@ fn modules_link_with_each_other_and_with_clangs() {
         assert!(message.contains("'offsets' is declared, but never defined"), "{message}");
     }
 }
+
+#[test]
+fn a_kernel_has_one_return() {
+    let source = "kernel void k(global int *data) {
+        for (int i = 0; i < data[0]; i++) if (data[i] == 3) { data[1] = i; return; }
+        if (get_local_id(0) == 0) { data[2] = 1; return; }
+        data[3] = 2;
+    }";
+    let workspace = Workspace::new(&[("k.cl", source)]);
+    let text = String::from_utf8(workspace.succeed("k.cl --target spir --output-format=ll -o -")).unwrap();
+    assert_eq!(text.matches("ret void").count(), 1, "{text}");
+}
