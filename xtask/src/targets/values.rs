@@ -98,8 +98,10 @@ pub(super) fn judge_only(
     run(trial, label, files, &equip)
 }
 
-/// The check `scenes`: pipes and `printf` on Intel's runtime.
+/// The check `scenes`: pipes and `printf` on Intel's runtime, and an early return with its optimiser off.
 pub(super) fn scenes(trial: &mut Trial, target: &str) -> Result<()> {
+    let unoptimised = |judge: &mut Command| on_intel(judge.arg("--unoptimised"));
+    judge_only(trial, &format!("{target} scenes"), &["language/two-returns.cl"], unoptimised)?;
     run(
         trial,
         &format!("{target} scenes"),
