@@ -127,24 +127,13 @@ impl FunctionWriter<'_, '_> {
             .iter()
             .flat_map(|block| &block.successors)
             .for_each(|&next| self.blocks[next].predecessors += 1);
-        // Without optimisation, Intel's CPU runtime lets a second return end the whole work-group.
-        let is_return = |block: &BasicBlock| matches!(block.terminator, Terminator::Return(None));
-        let returns = cfg.blocks.iter().filter(|block| is_return(block)).count();
-        let exit = (returns > 1).then(|| self.emitter.writer.id());
         for (index, block) in cfg.blocks.iter().enumerate() {
             self.push(Spirv::Label, &[self.blocks[index].label]);
             if index == 0 {
                 self.variables();
             }
             self.block(index, block)?;
-            match exit.filter(|_| is_return(block)) {
-                Some(exit) => self.push(Spirv::Branch, &[exit]),
-                None => self.terminator(index, block)?,
-            }
-        }
-        if let Some(exit) = exit {
-            self.push(Spirv::Label, &[exit]);
-            self.push(Spirv::Return, &[]);
+            self.terminator(index, block)?;
         }
         for block in &self.blocks {
             for &(position, start) in &block.phis {

@@ -93,17 +93,6 @@ impl Body {
         Value::Inst(self.insts.len() as u32 - 1)
     }
 
-    /// Makes the returns of a finished body, if it has several and they give no value, branch to one.
-    pub fn join_returns(&mut self) {
-        let is_return = |inst: &Inst| inst.op == Op::Return && inst.operand_count == 0;
-        let Some(&Inst { ty, .. }) = self.insts.iter().filter(|inst| is_return(inst)).nth(1) else { return };
-        for inst in self.insts.iter_mut().filter(|inst| is_return(inst)) {
-            *inst = Inst { op: Op::Branch, ty, first_operand: self.operands.len() as u32, operand_count: 1 };
-            self.operands.push(Value::Block(self.blocks));
-        }
-        self.push(Op::Return, ty, &[]);
-    }
-
     /// Attaches `node` to the last instruction.
     pub fn attach(&mut self, kind: impl Into<Cow<'static, str>>, node: MetadataId) {
         self.attach_to(self.insts.len() as u32 - 1, kind, node);

@@ -43,8 +43,6 @@ impl Emitter<'_> {
         let arguments: Values =
             (0..).zip(&kernel.arguments).map(|(index, argument)| self.argument(index, argument)).collect();
         self.b.module.functions[id.index()].body = translate::body(self, function, &arguments)?;
-        // Without optimisation, Intel's CPU runtime lets a second return end the whole work-group.
-        self.b.module.functions[id.index()].body.join_returns();
         Ok(())
     }
 
