@@ -18,7 +18,7 @@ global_size: 1 0 0
 local_size: 1 0 0
 arg_in: 0 buffer int[40] repeat -1
 arg_in: 1 int 10
-arg_out: 0 buffer int[12] 0 1 2 3 4 5 6 7 8 9 -1 -1
+arg_out: 0 buffer int[40] 0 1 2 3 4 5 6 7 8 9 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1
 !*/
 // Exercises: a bound that another compiler gets right only if it is told that the counter cannot overflow.
 kernel void fill(global int *out, global const int *counts) {

@@ -104,7 +104,7 @@ impl<'a> Resources<'a> {
                 Datum::ValueOrAddress(ordinal)
                     if matches!(argument(self.args, ordinal), Arg::Buffer(_) | Arg::Null) =>
                 {
-                    self.buffer(Source::Argument(ordinal))?.map_or(0, Buffer::address)
+                    self.address(Source::Argument(ordinal), field)?
                 }
                 Datum::Value(ordinal) | Datum::ValueOrAddress(ordinal) => {
                     match argument(self.args, ordinal) {
@@ -120,14 +120,7 @@ impl<'a> Resources<'a> {
                     }
                     continue;
                 }
-                Datum::Address(source) => {
-                    let buffer = self.buffer(source)?;
-                    // A module that keeps its loads within a buffer has room for the offset of its last byte.
-                    if let (Some(buffer), Some(last)) = (buffer, field.get_mut(8..16)) {
-                        last.copy_from_slice(&buffer.size().saturating_sub(1).to_le_bytes());
-                    }
-                    buffer.map_or(0, Buffer::address)
-                }
+                Datum::Address(source) => self.address(source, field)?,
                 Datum::ChannelOrder(ordinal) => self.image(ordinal)?.description().format.order as u64,
                 Datum::ChannelType(ordinal) => self.image(ordinal)?.description().format.data_type as u64,
                 Datum::SamplerMask(ordinal) => self.sampler(ordinal)?.0.into(),
@@ -135,6 +128,15 @@ impl<'a> Resources<'a> {
             field.iter_mut().zip(number.to_le_bytes()).for_each(|(target, byte)| *target = byte);
         }
         Ok(())
+    }
+
+    /// A module that keeps its loads within a buffer has room in `field` for the offset of the last byte too.
+    fn address(&self, source: Source, field: &mut [u8]) -> Result<u64> {
+        let buffer = self.buffer(source)?;
+        if let (Some(buffer), Some(last)) = (buffer, field.get_mut(8..16)) {
+            last.copy_from_slice(&buffer.size().saturating_sub(1).to_le_bytes());
+        }
+        Ok(buffer.map_or(0, Buffer::address))
     }
 
     fn descriptor(&self, slot: &Slot) -> Result<Descriptor> {

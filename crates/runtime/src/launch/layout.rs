@@ -119,8 +119,15 @@ impl Builder<'_> {
                 Kind::UniformTexelBuffer(at) => self.slot(at, Type::UNIFORM_TEXEL_BUFFER, source),
                 Kind::StorageTexelBuffer(at) => self.slot(at, Type::STORAGE_TEXEL_BUFFER, source),
                 Kind::Sampler(at) => self.slot(at, Type::SAMPLER, source),
-                Kind::PodStorageBuffer(at, span) if span.size == 8 && self.info.device_addresses => self
-                    .field(Some((at, Type::STORAGE_BUFFER)), span, Datum::ValueOrAddress(argument.ordinal)),
+                Kind::PodStorageBuffer(at, span)
+                    if matches!(span.size, 8 | 16) && self.info.device_addresses =>
+                {
+                    self.field(
+                        Some((at, Type::STORAGE_BUFFER)),
+                        span,
+                        Datum::ValueOrAddress(argument.ordinal),
+                    )
+                }
                 Kind::PodStorageBuffer(at, span) => self.field(Some((at, Type::STORAGE_BUFFER)), span, value),
                 Kind::PodUniform(at, span) => self.field(Some((at, Type::UNIFORM_BUFFER)), span, value),
                 Kind::PodPushConstant(span) => self.field(None, span, value),

@@ -7,8 +7,12 @@ fn assert_prints(source: &str, arguments: &str, expected: &str) {
     workspace.succeed("large.cl -o large.spv");
     workspace.judge("spirv-val", &["--target-env", "vulkan1.0", "large.spv"]);
     for profile in ["portable", "native"] {
-        let printed = workspace.succeed(&format!("run large.cl --profile {profile} {arguments}"));
-        assert_eq!(String::from_utf8(printed).unwrap().trim_end(), expected, "{profile}");
+        // lavapipe would take minutes to optimise some of these.
+        let mut command = workspace.command(&format!("run large.cl --profile {profile} {arguments}"));
+        let output = command.env("GALLIVM_PERF", "nopt").output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), expected, "{profile}: {errors}");
+        assert!(output.status.success(), "{profile}: {errors}");
     }
 }
 
