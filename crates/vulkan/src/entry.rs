@@ -7,7 +7,6 @@ use crate::bound::{ArgumentId, Bound, BoundTable};
 use crate::image::{Images, accessed_texel};
 use crate::inputs::Inputs;
 use crate::interface::{ArgumentData, DataLayout};
-use crate::launch::holds;
 use crate::{Assumptions, BufferFact, Launch};
 use rustc_hash::FxHashMap;
 use spiracl_ir::{
@@ -152,7 +151,7 @@ impl Binder<'_> {
                 ArgumentKind::Pipe(_) => return Err(Diagnostic::error(argument.loc, "Vulkan has no pipes")),
                 ArgumentKind::Pointer(Space::Local, _) => (Storage::Workgroup, Space::Local),
                 ArgumentKind::Pointer(space, _) if address.is_some() => {
-                    if !holds(self.launch.assumptions.compact, ordinal) {
+                    if !Assumptions::holds(self.launch.assumptions.compact, ordinal) {
                         return Ok(BoundArgument::default());
                     }
                     (Storage::Buffer, space)
@@ -210,7 +209,8 @@ impl Binder<'_> {
                 b.ptr_offset(start, offset.into())
             }
             (&ArgumentKind::Data(SourceType::Plain { ty, .. }), Some(data), _) => {
-                if holds(self.launch.assumptions.multiples, id.ordinal) && matches!(ty, Type::I32 | Type::I64)
+                if Assumptions::holds(self.launch.assumptions.multiples, id.ordinal)
+                    && matches!(ty, Type::I32 | Type::I64)
                 {
                     let word = self.entries.bound.id(Bound::Word(data.block, data.span.offset));
                     self.entries.facts.add_multiple(word, Assumptions::MULTIPLE);

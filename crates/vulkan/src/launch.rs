@@ -33,6 +33,11 @@ impl Assumptions {
     /// The size of the widest access.
     pub const MULTIPLE: u32 = spiracl_memory::ADDRESS_ALIGNMENT;
 
+    /// Whether one of the masks has an argument.
+    pub fn holds(mask: u64, ordinal: usize) -> bool {
+        ordinal < 64 && mask >> ordinal & 1 != 0
+    }
+
     /// The facts about arguments that hold in both.
     pub fn shared_with(self, other: Self) -> Self {
         Self {
@@ -43,11 +48,6 @@ impl Assumptions {
             ..self
         }
     }
-}
-
-/// Whether a mask of [`Assumptions`] has an argument.
-pub(crate) fn holds(mask: u64, ordinal: usize) -> bool {
-    ordinal < 64 && mask >> ordinal & 1 != 0
 }
 
 /// What is special about a buffer argument.

@@ -88,7 +88,7 @@ pub fn lower(mut module: Module, context: Context) -> Result<Output, Diagnostic>
 fn assume<'a>(module: &mut Module, options: &'a Options, assumptions: Assumptions) -> Cow<'a, Options> {
     let [kernel] = &mut module.kernels[..] else { return Cow::Borrowed(options) };
     for (ordinal, argument) in kernel.arguments.iter_mut().enumerate() {
-        argument.is_restrict |= launch::holds(assumptions.apart, ordinal);
+        argument.is_restrict |= Assumptions::holds(assumptions.apart, ordinal);
     }
     let Some(size) = assumptions.group_size else { return Cow::Borrowed(options) };
     kernel.required_group_size = Some(size);

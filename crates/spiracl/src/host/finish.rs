@@ -6,7 +6,7 @@
 use super::Error;
 use super::kernel::Lowered;
 use crate::Assumptions;
-use crate::runtime::{Arg, Limits, Range};
+use crate::runtime::{Arg, Buffer, Limits, Range};
 use std::sync::{Arc, OnceLock};
 
 /// Past this many variants, launches that none serves take the general kernel.
@@ -45,6 +45,10 @@ impl Finished {
     }
 }
 
+fn overlap(a: &Buffer, b: &Buffer) -> bool {
+    a.range_beside(b).zip(b.range_beside(a)).is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+}
+
 /// All that a kernel may assume of this launch, whose work-groups are of size `local`.
 pub(super) fn shown_by(args: &[Arg], range: &Range, local: [u32; 3], limits: &Limits) -> Assumptions {
     let is_whole = |axis: usize| {
@@ -58,8 +62,7 @@ pub(super) fn shown_by(args: &[Arg], range: &Range, local: [u32; 3], limits: &Li
         let bit = |holds: bool| u64::from(holds) << ordinal;
         match arg {
             Arg::Buffer(buffer) => {
-                let own = buffer.range_beside(buffer).unwrap_or_default();
-                let overlaps = |other: &&Arg| matches!(other, Arg::Buffer(other) if other.range_beside(buffer).is_some_and(|other| other.start < own.end && own.start < other.end));
+                let overlaps = |other: &&Arg| matches!(other, Arg::Buffer(other) if overlap(buffer, other));
                 let fits = (1..=Assumptions::COMPACT_SIZE).contains(&buffer.size());
                 shown.compact |= bit(fits && buffer.is_aligned(Assumptions::MULTIPLE));
                 shown.bindable |= bit(buffer.size() <= limits.storage_buffer_range.into());

@@ -136,9 +136,9 @@ impl Kernel {
     fn compile_assuming(&self, assumptions: Assumptions) -> Result<(Vec<u32>, KernelNotes), Error> {
         let launch = Launch { assumptions, ..self.plain_launch() };
         let (words, notes) = self.executable.compile(&launch)?;
-        let bound = (0..64)
-            .zip(&notes.arguments)
-            .filter(|(ordinal, notes)| notes.prefers_descriptor && assumptions.bindable >> ordinal & 1 != 0);
+        let bound = (0u32..).zip(&notes.arguments).filter(|&(ordinal, notes)| {
+            notes.prefers_descriptor && Assumptions::holds(assumptions.bindable, ordinal as usize)
+        });
         let most = self.executable.device().info().limits.storage_buffers as usize / 2;
         let buffers: Facts = bound.map(|(ordinal, _)| (ordinal, BufferFact::Bound)).take(most).collect();
         if buffers.is_empty() {

@@ -3,7 +3,7 @@
 //! The choices and offsets are clspv's. They follow from the source, not from what optimisation leaves.
 
 use crate::bound::{ArgumentId, Block};
-use crate::launch::{BufferFact, Launch, holds};
+use crate::launch::{Assumptions, BufferFact, Launch};
 use spiracl_ir::{
     ArgumentKind, GlobalKind, Input, Kernel, KernelArgument, Module, Op, SourceType, Space, Type,
 };
@@ -232,8 +232,8 @@ fn data_types(kernel: &Kernel, options: &Options, launch: &Launch) -> Vec<Option
         ArgumentKind::Data(ty) => Some(ty.clone()),
         _ if launch.buffers.contains(&(ordinal as u32, BufferFact::Bound)) => None,
         ArgumentKind::Pointer(Space::Global | Space::Constant, _) if options.device_addresses() => {
-            let is_bounded =
-                options.device.unguarded_uniform_loads && holds(launch.assumptions.compact, ordinal);
+            let is_bounded = options.device.unguarded_uniform_loads
+                && Assumptions::holds(launch.assumptions.compact, ordinal);
             Some(SourceType::Plain { ty: Type::I64.with_lanes(1 + u8::from(is_bounded)), signed: false })
         }
         _ => None,
